@@ -1,0 +1,17 @@
+cimport cython
+
+from jatok.flat.buffer cimport Buffer
+
+
+@cython.final
+cdef class Decoder:
+    cdef object subwords, vocabulary
+    cdef set special_ids
+    cdef bint joins_with_spaces
+    cdef Py_ssize_t tabled
+    cdef const int[::1] chars
+    cdef const long long[::1] bounds
+    cdef const unsigned char[::1] is_special
+
+    @cython.locals(is_first=bint, in_table=bint, token_id=cython.longlong, position=Py_ssize_t)
+    cdef str _join_with_spaces(self, ids, bint skip_special_tokens, Buffer out)

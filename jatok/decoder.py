@@ -1,0 +1,71 @@
+"""Ids back to text, as transformers gives it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from jatok.flat.buffer import Buffer
+from jatok.flat.sheet import code_points, text_of
+from jatok.subword.base import SubwordTokenizer
+
+_SPACED_FORMS = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
+
+
+def clean_up_spaces(text: str) -> str:
+    for form in _SPACED_FORMS:
+        text = text.replace(form, form.strip())
+    return text
+
+
+def _as_written_after_another(token: str) -> str:
+    return f" {token}".replace(" ##", "")
+
+
+class Decoder:
+    """Where tokens are joined as WordPiece's are, it copies each one's characters from a table."""
+
+    def __init__(self, subwords: SubwordTokenizer, special_tokens: Iterable[str]) -> None:
+        self.subwords = subwords
+        self.vocabulary = subwords.vocabulary
+        self.special_ids = {self.vocabulary.id_or_unk(token) for token in special_tokens}
+        self.joins_with_spaces = type(subwords).join is SubwordTokenizer.join
+        written = [_as_written_after_another(token) for token in self.vocabulary.tokens_by_id()]
+        self.tabled = len(written)
+        self.chars = code_points("".join(written)).data
+        self.bounds = np.cumsum([0, *map(len, written)], dtype=np.int64).data
+        self.is_special = np.isin(np.arange(self.tabled), list(self.special_ids)).astype(np.uint8).data
+
+    def decode(self, rows: Iterable[Iterable[Any]], skip_special_tokens: bool) -> list[str]:
+        out = Buffer()
+        texts = []
+        for ids in rows:
+            if self.joins_with_spaces:
+                texts.append(self._join_with_spaces(ids, skip_special_tokens, out))
+            else:
+                kept = [i for i in map(int, ids) if not (skip_special_tokens and i in self.special_ids)]
+                texts.append(self.subwords.join(list(map(self.vocabulary.token_of, kept))))
+        return texts
+
+    def _join_with_spaces(self, ids: Iterable[Any], skip_special_tokens: bool, out: Buffer) -> str:
+        out.size = 0
+        is_first = True
+        for item in ids:
+            token_id = item if type(item) is int else int(item)
+            in_table = 0 <= token_id < self.tabled
+            if skip_special_tokens and (self.is_special[token_id] if in_table else token_id in self.special_ids):
+                continue
+            if in_table and not is_first:
+                begin = self.bounds[token_id]
+                end = self.bounds[token_id + 1]
+                if out.size + end - begin > out.capacity:
+                    out.reserve(end - begin)
+                for position in range(begin, end):
+                    out.data[out.size + position - begin] = self.chars[position]
+                out.size += end - begin
+            else:
+                token = self.vocabulary.token_of(token_id)
+                for char in token.replace(" ##", "") if is_first else _as_written_after_another(token):
+                    out.push(ord(char))
+            is_first = False
+        return text_of(out, 0, out.size).strip()

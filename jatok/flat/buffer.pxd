@@ -1,0 +1,14 @@
+cimport cython
+
+
+@cython.final
+cdef class Buffer:
+    cdef readonly object array
+    cdef int[::1] data
+    cdef readonly Py_ssize_t size, capacity
+
+    cdef _adopt(self, array)
+    cdef _grow(self, Py_ssize_t needed)
+    cdef int reserve(self, Py_ssize_t extra) except -1 nogil
+    cdef int push(self, int value) except -1 nogil
+    cdef int push_three(self, int first, int second, int third) except -1 nogil

@@ -1,0 +1,36 @@
+cimport cython
+
+from jatok.flat.buffer cimport Buffer
+
+cdef int _LAST_SPACE
+cdef const unsigned char[::1] _IS_SPACE
+
+cpdef str text_of(Buffer chars, Py_ssize_t begin, Py_ssize_t end)
+
+
+@cython.final
+cdef class Sheet:
+    cdef readonly Buffer chars, char_starts, char_ends, spans, old_spans
+    cdef readonly Buffer ids, sequence_ends, token_starts, token_ends, token_words
+    cdef readonly bint aligned
+    cdef public bint words_are_given
+    cdef public Py_ssize_t words_wanted
+    cdef public dict spellings
+
+    cpdef reset(self, bint aligned)
+    cpdef push_mark(self, int kind)
+    cpdef append_text(self, str text, int start, int end)
+    cpdef append_added_token(self, str token, int token_id, int start, int end)
+    cpdef append_in_place_of(self, str text, Py_ssize_t begin, Py_ssize_t end)
+    cdef int push_token(self, int token_id, Py_ssize_t begin, Py_ssize_t end) except -1 nogil
+    cdef void drop_tokens_from(self, Py_ssize_t position) noexcept nogil
+
+    @cython.locals(at=Py_ssize_t)
+    cpdef shift_sources(self, Py_ssize_t first_char, int source, int distance)
+    cdef int source_start(self, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
+    cdef int source_end(self, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
+    cdef bint is_space(self, Py_ssize_t position) noexcept nogil
+    cpdef str text(self, Py_ssize_t begin, Py_ssize_t end)
+
+    @cython.locals(out="int[::1]", at=Py_ssize_t)
+    cpdef source_spans(self)

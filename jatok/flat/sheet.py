@@ -1,0 +1,130 @@
+"""The working state of one call: the characters, spans and tokens of a few texts."""
+
+import codecs
+import sys
+from typing import Any
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from jatok.flat.buffer import Buffer
+
+_NATIVE_UTF32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+_decode_utf32: Any = codecs.utf_32_le_decode if sys.byteorder == "little" else codecs.utf_32_be_decode
+_LAST_SPACE = 0x3000
+_IS_SPACE = bytes(chr(code).isspace() for code in range(_LAST_SPACE + 1))
+
+
+def code_points(text: str) -> NDArray[np.int32]:
+    return np.frombuffer(text.encode(_NATIVE_UTF32, "surrogatepass"), np.int32)
+
+
+def text_of(chars: Buffer, begin: int, end: int) -> str:
+    text: str = _decode_utf32(chars.array[begin:end], "surrogatepass", True)[0]
+    return text
+
+
+class Sheet:
+    """What the stages read and write, in the order they do.
+
+    chars   normalised code points. A rewritten word is appended, and its span moved there.
+    spans   (begin, end, kind) over `chars`, in text order: first stretches of text, then words.
+    ids     the tokens; `sequence_ends` says where each sequence's tokens stop.
+
+    Only when `aligned`: each character's and token's start and end in the caller's text, and each
+    token's word number.
+    """
+
+    def __init__(self) -> None:
+        self.chars = Buffer()
+        self.char_starts = Buffer()
+        self.char_ends = Buffer()
+        self.spans = Buffer()
+        self.old_spans = Buffer()
+        self.ids = Buffer()
+        self.sequence_ends = Buffer()
+        self.token_starts = Buffer()
+        self.token_ends = Buffer()
+        self.token_words = Buffer()
+        self.reset(False)
+
+    def reset(self, aligned: bool) -> None:
+        self.aligned = aligned
+        self.words_are_given = False
+        self.words_wanted = 0  # if not 0, a stretch of text may be dropped after this many visible words
+        self.spellings: dict[int, str] | None = None  # by token position, where the id does not tell
+        self.chars.size = self.char_starts.size = self.char_ends.size = self.spans.size = 0
+        self.ids.size = self.sequence_ends.size = 0
+        self.token_starts.size = self.token_ends.size = self.token_words.size = 0
+
+    def push_mark(self, kind: int) -> None:
+        self.spans.push_three(0, 0, kind)
+
+    def append_text(self, text: str, start: int, end: int) -> None:
+        """Appends characters that all came from `start:end` of the caller's text."""
+        for char in text:
+            self.chars.push(ord(char))
+            if self.aligned:
+                self.char_starts.push(start)
+                self.char_ends.push(end)
+
+    def append_added_token(self, token: str, token_id: int, start: int, end: int) -> None:
+        begin = self.chars.size
+        self.append_text(token, start, end)
+        self.spans.push_three(begin, self.chars.size, token_id)
+
+    def append_in_place_of(self, text: str, begin: int, end: int) -> None:
+        """Appends characters that came from wherever `chars[begin:end]` did."""
+        if self.aligned:
+            self.append_text(text, self.source_start(begin, end), self.source_end(begin, end))
+        else:
+            self.append_text(text, 0, 0)
+
+    def push_token(self, token_id: int, begin: int, end: int) -> int:
+        if self.ids.size == self.ids.capacity:
+            self.ids.reserve(1)
+        self.ids.data[self.ids.size] = token_id
+        self.ids.size += 1
+        if self.aligned:
+            self.token_starts.push(self.source_start(begin, end))
+            self.token_ends.push(self.source_end(begin, end))
+        return 0
+
+    def drop_tokens_from(self, position: int) -> None:
+        self.ids.size = position
+        self.token_starts.size = self.token_ends.size = position if self.aligned else 0
+
+    def shift_sources(self, first_char: int, source: int, distance: int) -> None:
+        """From `first_char` on, moves every position from `source` on by `distance`."""
+        for at in range(first_char, self.char_starts.size):
+            if self.char_starts.data[at] >= source:
+                self.char_starts.data[at] += distance
+            if self.char_ends.data[at] > source:
+                self.char_ends.data[at] += distance
+
+    def source_start(self, begin: int, end: int) -> int:
+        """An empty span stands where the next character starts."""
+        return self.char_starts.data[begin] if begin < self.char_starts.size else self.source_end(begin - 1, begin)
+
+    def source_end(self, begin: int, end: int) -> int:
+        if end <= 0:
+            return 0
+        return self.char_ends.data[end - 1] if begin < end else self.source_start(begin, end)
+
+    def is_space(self, position: int) -> bool:
+        code = self.chars.data[position]
+        return code <= _LAST_SPACE and _IS_SPACE[code] != 0
+
+    def text(self, begin: int, end: int) -> str:
+        return text_of(self.chars, begin, end)
+
+    def source_spans(self) -> NDArray[np.int32]:
+        """`spans` as rows of (start, end, kind) in the caller's texts. Needs `aligned`."""
+        spans = self.spans.copy()
+        out = spans.data
+        with cython.nogil:
+            for at in range(0, self.spans.size, 3):
+                out[at] = self.source_start(self.spans.data[at], self.spans.data[at + 1])
+                out[at + 1] = self.source_end(self.spans.data[at], self.spans.data[at + 1])
+        return spans.reshape(-1, 3)

@@ -1,0 +1,23 @@
+cimport cython
+
+from jatok.flat.sheet cimport Sheet
+from jatok.normalize cimport Normalizer
+from jatok.rows cimport Rows
+
+cdef int END_OF_GIVEN_WORD, END_OF_SEQUENCE
+cdef Py_ssize_t MAX_TEXT_CHARS, _CHUNK_CHARS, _CHARS_PER_SAMPLE
+
+
+@cython.locals(size=Py_ssize_t)
+cdef Py_ssize_t _size(text) except -1
+
+
+@cython.locals(size=Py_ssize_t, index=Py_ssize_t)
+cpdef list chunk_ends(texts, pairs)
+
+
+@cython.locals(index=Py_ssize_t)
+cpdef load_samples(Rows rows, texts, pairs, Normalizer normalizer, added)
+cdef bint _is_pair(item, bint words_are_given) except -1
+cdef _load_sequence(Sheet sheet, text, Normalizer normalizer, added, may_hold_token)
+cdef _load_text(Sheet sheet, text, Normalizer normalizer, added, may_hold_token)

@@ -1,0 +1,27 @@
+cimport cython
+
+from jatok.flat.buffer cimport Buffer
+from jatok.flat.sheet cimport Sheet
+
+cdef int WORD, _NOT_SEEN, _EXPANDS, _JOINS
+cdef Py_ssize_t MAX_COMBINING_MARKS, MAX_TEXT_CHARS
+
+
+@cython.final
+cdef class Normalizer:
+    cdef readonly object function
+    cdef int[::1] table
+
+    cdef inline int _entry(self, int code) except? -9
+    cdef int _classify(self, character) except? -9
+    cpdef load(self, Sheet sheet, str text)
+
+    @cython.locals(end=Py_ssize_t, position=Py_ssize_t)
+    cdef Py_ssize_t _copy_simple(self, Sheet sheet, str text, Py_ssize_t begin) except -1
+
+    @cython.locals(end=Py_ssize_t)
+    cdef Py_ssize_t _load_cluster(self, Sheet sheet, str text, Py_ssize_t begin) except -1
+
+    @cython.locals(at=Py_ssize_t)
+    cpdef rewrite_words(self, Sheet sheet, protected)
+    cdef bint _leaves_alone(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end) except -1

@@ -1,0 +1,23 @@
+"""How texts become rows of model input."""
+
+from dataclasses import dataclass
+
+TRUNCATIONS = ("longest_first", "only_first", "only_second")
+
+
+@dataclass(frozen=True, slots=True)
+class EncodeOptions:
+    add_special_tokens: bool = True
+    max_length: int | None = None
+    truncation: str = "longest_first"
+    keep_end: bool = False  # truncate on the left
+    window_stride: int | None = None  # if set, what is cut off goes into further rows, overlapping by this
+    words_are_given: bool = False  # each text is a list of words
+    split_special_tokens: bool = False  # treat added tokens as ordinary text
+
+    def __post_init__(self) -> None:
+        if self.truncation not in TRUNCATIONS:
+            raise ValueError(f"truncation is {self.truncation!r}. Use one of {', '.join(TRUNCATIONS)}.")
+        for name, value in (("max_length", self.max_length), ("stride", self.window_stride)):
+            if value is not None and value < 0:
+                raise ValueError(f"{name} is {value}, but cannot be negative.")

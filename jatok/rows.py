@@ -1,0 +1,186 @@
+"""Arranges a sheet's tokens as model inputs: truncation, windows and special tokens."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jatok.columns import (
+    ATTENTION_MASK,
+    ENDS,
+    IDS,
+    POSITIONS,
+    SEQUENCE_IDS,
+    SPECIAL_TOKENS_MASK,
+    STARTS,
+    TYPE_IDS,
+    WORD_IDS,
+)
+from jatok.flat.buffer import Buffer
+from jatok.flat.sheet import Sheet
+from jatok.options import EncodeOptions
+
+# Lists of ids share these objects instead of making one per token. Index 0 is for -1.
+_NUMBERS: list[int | None] = [None, *range(1 << 15)]
+
+
+def _windows(begin: int, end: int, size: int, options: EncodeOptions) -> list[tuple[int, int]]:
+    """The stretches of `size` tokens that one sequence gives, starting with the one truncation keeps."""
+    starts = [0]
+    if options.window_stride is not None and size < end - begin:
+        step = size - options.window_stride
+        if step <= 0:
+            raise ValueError(
+                f"stride is {options.window_stride}, but a window has room for only {size} tokens of the text. "
+                "Lower stride or raise max_length."
+            )
+        starts += range(step, end - begin - size + step, step)
+    if options.keep_end:
+        return [(max(begin, end - start - size), end - start) for start in starts]
+    return [(begin + start, min(end, begin + start + size)) for start in starts]
+
+
+class Rows:
+    """A sheet and the rows made of it. A sample is a text or a pair, and gives one row or several."""
+
+    def __init__(self) -> None:
+        self.sheet = Sheet()
+        self.sequence_counts = Buffer()  # by sample: 1 or 2
+        self.samples = Buffer()  # by row
+        self.row_ends = Buffer()  # by row, in a laid-out column
+        self.plan = Buffer()  # by row: the begin and end of each sequence's tokens; -1 for no second
+        self.values = Buffer()
+
+    def reset(self, aligned: bool) -> None:
+        self.sheet.reset(aligned)
+        self.sequence_counts.size = self.samples.size = self.row_ends.size = self.plan.size = 0
+        self.total = 0
+        self.longest = 0
+
+    def arrange(self, options: EncodeOptions, cls_id: int, sep_id: int) -> None:
+        self.framed = options.add_special_tokens
+        self.cls_id = cls_id
+        self.sep_id = sep_id
+        max_length = -1 if options.max_length is None else min(options.max_length, 2**31)
+        ends = self.sheet.sequence_ends
+        sequence = 0
+        begin = 0
+        for sample in range(self.sequence_counts.size):
+            sequences = self.sequence_counts.data[sample]
+            middle = ends.data[sequence]
+            end = ends.data[sequence + sequences - 1]
+            room = max_length - self.framed * (1 + sequences)
+            if max_length < 0 or end - begin <= room:
+                self._add_row(sample, begin, middle, middle if sequences == 2 else -1, end)
+            else:
+                self._add_truncated(sample, begin, middle, end, room, options)
+            sequence += sequences
+            begin = end
+
+    def _add_row(self, sample: int, begin: int, end: int, second_begin: int, second_end: int) -> None:
+        length = end - begin + 2 * self.framed
+        if second_begin >= 0:
+            length += second_end - second_begin + self.framed
+        if self.total + length >= 2**31:
+            raise MemoryError("These windows hold too many tokens. Lower stride, or pass shorter texts.")
+        self.total += length
+        self.longest = max(self.longest, length)
+        self.samples.push(sample)
+        self.row_ends.push(self.total)
+        self.plan.push_three(begin, end, second_begin)
+        self.plan.push(second_end)
+
+    def _add_truncated(
+        self, sample: int, begin: int, middle: int, end: int, room: int, options: EncodeOptions
+    ) -> None:
+        if options.truncation == "only_first":
+            kept = room - (end - middle)
+        elif options.truncation == "only_second":
+            kept = middle - begin
+        else:
+            kept = min(middle - begin, max((room + 1) >> 1, room - (end - middle)))
+        if not 0 <= kept <= room:
+            raise ValueError(
+                f"Truncation by {options.truncation!r} cannot reach max_length={options.max_length}: what it must "
+                "keep is longer. Raise max_length, or choose another truncation strategy."
+            )
+        firsts = _windows(begin, middle, kept, options)
+        seconds = _windows(middle, end, room - kept, options)
+        # When it truncates both from the left, transformers forgets an empty second text.
+        forgotten = middle == end and options.keep_end and options.truncation == "longest_first"
+        if self.sequence_counts.data[sample] == 1 or forgotten:
+            seconds = [(-1, -1)]
+        # The order of fast tokenizers: the first text's first window comes first and last.
+        self._add_row(sample, firsts[0][0], firsts[0][1], seconds[0][0], seconds[0][1])
+        for index in (*range(1, len(firsts)), 0):
+            for second in seconds[index == 0 :]:
+                self._add_row(sample, firsts[index][0], firsts[index][1], second[0], second[1])
+
+    def _lay_out(self, column: int) -> None:
+        """Fills `values` with one column of every row."""
+        if column == IDS:
+            self._frame(self.sheet.ids, self.cls_id, 0, self.sep_id, 0, self.sep_id)
+        elif column == TYPE_IDS:
+            self._frame(None, 0, 0, 0, self.framed, 1)
+        elif column == ATTENTION_MASK:
+            self._frame(None, 1, 1, 1, 1, 1)
+        elif column == SPECIAL_TOKENS_MASK:
+            self._frame(None, 1, 0, 1, 0, 1)
+        elif column == SEQUENCE_IDS:
+            self._frame(None, -1, 0, -1, 1, -1)
+        elif column == POSITIONS:
+            positions = Buffer()
+            for position in range(self.sheet.ids.size):
+                positions.push(position)
+            self._frame(positions, -1, 0, -1, 0, -1)
+        elif column == WORD_IDS and self.sheet.aligned:
+            self._frame(self.sheet.token_words, -1, 0, -1, 0, -1)
+        elif column in (STARTS, ENDS) and self.sheet.aligned:
+            self._frame(self.sheet.token_starts if column == STARTS else self.sheet.token_ends, 0, 0, 0, 0, 0)
+        else:
+            raise ValueError(f"These rows have no column {column}.")
+
+    def _frame(self, source: Buffer | None, opener: int, first: int, middle: int, second: int, closer: int) -> None:
+        """Writes `[CLS] first [SEP] second [SEP]`. Tokens take their value from `source` if there is one."""
+        self.values.size = 0
+        self.values.reserve(self.total)
+        for at in range(0, self.plan.size, 4):
+            self._fill(None, opener, 0, self.framed)
+            self._fill(source, first, self.plan.data[at], self.plan.data[at + 1])
+            self._fill(None, middle, 0, self.framed)
+            if self.plan.data[at + 2] >= 0:
+                self._fill(source, second, self.plan.data[at + 2], self.plan.data[at + 3])
+                self._fill(None, closer, 0, self.framed)
+
+    def _fill(self, source: Buffer | None, value: int, begin: int, end: int) -> None:
+        shift = self.values.size - begin
+        self.values.size += end - begin
+        if source is None:
+            for position in range(begin, end):
+                self.values.data[shift + position] = value
+        else:
+            for position in range(begin, end):
+                self.values.data[shift + position] = source.data[position]
+
+    def array(self, column: int) -> NDArray[np.int32]:
+        """One column of all rows, end to end. `row_ends` says where each stops."""
+        self._lay_out(column)
+        return self.values.copy()
+
+    def lists(self, column: int) -> list[list[Any]]:
+        self._lay_out(column)
+        numbers = _NUMBERS
+        rows = []
+        begin = 0
+        for index in range(self.row_ends.size):
+            end = self.row_ends.data[index]
+            row: list[int | None] = [None] * (end - begin)
+            for position in range(begin, end):
+                value = self.values.data[position]
+                row[position - begin] = numbers[value + 1] if value + 1 < len(numbers) else value
+            rows.append(row)
+            begin = end
+        return rows
+
+    def offsets(self) -> list[list[Any]]:
+        return list(map(list, map(zip, self.lists(STARTS), self.lists(ENDS))))

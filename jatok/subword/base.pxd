@@ -1,0 +1,23 @@
+cimport cython
+
+from jatok.flat.sheet cimport Sheet
+
+cdef int END_OF_GIVEN_WORD, END_OF_SEQUENCE, WORD
+
+
+cdef class SubwordTokenizer:
+    cdef readonly object vocabulary, unk_token
+    cdef readonly bint is_kernel, needs_word_ends
+    cdef int unk_id
+    cdef list _tokens_by_id
+
+    @cython.locals(position=Py_ssize_t, token_id=int)
+    cpdef list tokens(self, Sheet sheet)
+    cpdef split(self, Sheet sheet)
+
+    @cython.locals(at=Py_ssize_t, word_number=int, _=Py_ssize_t)
+    cdef int _split_words(self, Sheet sheet) except -1 nogil
+    cdef int _split_word(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end) except -1 nogil
+
+    @cython.locals(piece_begin=Py_ssize_t, piece_end=Py_ssize_t, token_id=int)
+    cdef _push_pieces(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end)

@@ -1,0 +1,103 @@
+"""The interface that every subword tokenizer has."""
+
+from collections.abc import Sequence
+
+import cython
+
+from jatok.flat.kinds import END_OF_GIVEN_WORD, END_OF_SEQUENCE, WORD
+from jatok.flat.sheet import Sheet
+from jatok.normalize import UNCHANGED
+from jatok.vocabulary import Vocabulary
+
+Piece = tuple[str, int, int]  # a token, and where it begins and ends in its word
+
+
+class SubwordTokenizer:
+    """Turns the words of a sheet into tokens. A new one needs only `pieces`.
+
+    Used as it is, it leaves each word as one token.
+    """
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.unk_token = vocabulary.unk_token
+        self.unk_id = vocabulary.unk_id
+        self.is_kernel = False  # runs without the GIL, and gives each visible word at least one token
+        self.needs_word_ends = True
+        self._tokens_by_id: list[str] | None = None
+
+    @property
+    def vocab(self) -> dict[str, int]:
+        return self.vocabulary.entry_ids
+
+    def pieces(self, word: str) -> Sequence[Piece]:
+        return [(word, 0, len(word))]
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return " ".join(tokens).replace(" ##", "").strip()
+
+    def tokenize(self, text: str) -> list[str]:
+        """The tokens of one word."""
+        sheet = Sheet()
+        UNCHANGED.load(sheet, text)
+        self.split(sheet)
+        return self.tokens(sheet)
+
+    def tokens(self, sheet: Sheet) -> list[str]:
+        """The strings for `sheet.ids`."""
+        if self._tokens_by_id is None:
+            self._tokens_by_id = self.vocabulary.tokens_by_id()
+        known = self._tokens_by_id
+        tokens = []
+        for position in range(sheet.ids.size):
+            token_id = sheet.ids.data[position]
+            tokens.append(known[token_id] if token_id < len(known) else self.vocabulary.token_of(token_id))
+        if sheet.spellings is not None:
+            for position, spelling in sheet.spellings.items():
+                tokens[position] = spelling
+        return tokens
+
+    def split(self, sheet: Sheet) -> None:
+        if self.is_kernel:
+            with cython.nogil:
+                self._split_words(sheet)
+        else:
+            self._split_words(sheet)
+
+    def _split_words(self, sheet: Sheet) -> int:
+        word_number = 0
+        for at in range(0, sheet.spans.size, 3):
+            begin = sheet.spans.data[at]
+            end = sheet.spans.data[at + 1]
+            kind = sheet.spans.data[at + 2]
+            first_token = sheet.ids.size
+            if kind <= WORD:
+                self._split_word(sheet, begin, end)
+            elif kind == END_OF_SEQUENCE:
+                sheet.sequence_ends.push(first_token)
+                word_number = 0
+            elif kind == END_OF_GIVEN_WORD:
+                word_number += 1
+            else:
+                sheet.push_token(kind, begin, end)
+            if sheet.aligned and sheet.ids.size > first_token:
+                for _ in range(first_token, sheet.ids.size):
+                    sheet.token_words.push(word_number)
+                word_number += not sheet.words_are_given
+        return 0
+
+    def _split_word(self, sheet: Sheet, begin: int, end: int) -> int:
+        with cython.gil:
+            self._push_pieces(sheet, begin, end)
+        return 0
+
+    def _push_pieces(self, sheet: Sheet, begin: int, end: int) -> None:
+        for token, piece_begin, piece_end in self.pieces(sheet.text(begin, end)):
+            if not 0 <= piece_begin <= piece_end <= end - begin:
+                raise ValueError(f"The span {piece_begin}:{piece_end} of {token!r} is outside its word.")
+            token_id = self.vocabulary.id_or_unk(token)
+            if token_id == self.unk_id:
+                if sheet.spellings is None:
+                    sheet.spellings = {}
+                sheet.spellings[sheet.ids.size] = token
+            sheet.push_token(token_id, begin + piece_begin, begin + piece_end)

@@ -1,0 +1,33 @@
+"""One token for each character."""
+
+import numpy as np
+
+from jatok.flat.sheet import Sheet
+from jatok.normalize import NFKC
+from jatok.subword.base import SubwordTokenizer
+from jatok.vocabulary import Vocabulary
+
+
+class Characters(SubwordTokenizer):
+    """Applies NFKC to each word, adds no `##`, and keeps whitespace that the word tokenizer gives."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self.is_kernel = True
+        self.needs_word_ends = False
+        known = {ord(entry): vocabulary.id_of(entry) for entry in vocabulary.entry_ids if len(entry) == 1}
+        self.last_code = max(known, default=0) + 1
+        ids = np.full(self.last_code + 1, self.unk_id, np.int32)
+        ids[list(known)] = list(known.values())
+        self.ids_by_code = ids.data
+
+    def split(self, sheet: Sheet) -> None:
+        NFKC.rewrite_words(sheet, ())
+        SubwordTokenizer.split(self, sheet)
+
+    def _split_word(self, sheet: Sheet, begin: int, end: int) -> int:
+        sheet.ids.reserve(end - begin)
+        for position in range(begin, end):
+            code = min(sheet.chars.data[position], self.last_code)
+            sheet.push_token(self.ids_by_code[code], position, position + 1)
+        return 0

@@ -1,0 +1,66 @@
+"""WordPiece: the longest entry that starts the word, then the longest `##` entry, and so on."""
+
+import re
+
+import numpy as np
+
+from jatok.flat.sheet import Sheet, code_points
+from jatok.flat.trie import Trie
+from jatok.flat.trie_tables import build_trie
+from jatok.subword.base import SubwordTokenizer
+from jatok.vocabulary import Vocabulary
+
+MAX_WORD_CHARS = 100
+_MATCHABLE = re.compile(r"\S{1,102}")  # a whole word after `##`
+
+
+class WordPiece(SubwordTokenizer):
+    """With the entries 花 and ##子, 花子 gives both. A word with any rest unmatched is one [UNK]."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self.is_kernel = True
+        self.max_word_chars = MAX_WORD_CHARS
+        keys = list(filter(_MATCHABLE.fullmatch, vocabulary.entry_ids))
+        lengths = np.fromiter(map(len, keys), np.int32, len(keys))
+        ends = np.cumsum(lengths, dtype=np.int32)
+        ids = np.fromiter(map(vocabulary.all_ids().__getitem__, keys), np.int32, len(keys))
+        self.trie = Trie(build_trie(code_points("".join(keys)), ends - lengths, ends, ids))
+        after_hash = self.trie.child(0, ord("#"))
+        self.continuation = self.trie.child(after_hash, ord("#")) if after_hash >= 0 else -1
+
+    @property
+    def max_input_chars_per_word(self) -> int:
+        return self.max_word_chars
+
+    @max_input_chars_per_word.setter
+    def max_input_chars_per_word(self, chars: int) -> None:
+        self.max_word_chars = chars
+
+    def _split_word(self, sheet: Sheet, begin: int, end: int) -> int:
+        if self._match(sheet, begin, end):
+            return 0
+        # No key holds whitespace, so only a word that failed can have parts to try one by one.
+        part_begin = begin
+        for position in range(begin, end + 1):
+            if position == end or sheet.is_space(position):
+                if position - part_begin == end - begin or not self._match(sheet, part_begin, position):
+                    sheet.push_token(self.unk_id, part_begin, position)
+                part_begin = position + 1
+        return 0
+
+    def _match(self, sheet: Sheet, begin: int, end: int) -> bool:
+        """Pushes the pieces of a word if they cover all of it."""
+        if end - begin > self.max_word_chars:
+            return False
+        first_token = sheet.ids.size
+        node = 0
+        while begin < end:
+            match = self.trie.find_longest(node, sheet.chars, begin, end) if node >= 0 else -1
+            if match < 0:
+                sheet.drop_tokens_from(first_token)
+                return False
+            sheet.push_token(match & 0x7FFFFFFF, begin, match >> 32)
+            begin = match >> 32
+            node = self.continuation
+        return True

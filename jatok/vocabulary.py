@@ -1,0 +1,76 @@
+"""Tokens and their ids."""
+
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+MAX_ID = 2**31 - 1
+
+
+class AddedToken(NamedTuple):
+    """A token that is cut out of the raw text. The flags mean what they do in transformers."""
+
+    content: str
+    single_word: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    normalized: bool = True
+    special: bool = False
+
+
+def parse_entries(data: bytes) -> list[str]:
+    """The lines of a vocab.txt. They may be empty or whitespace, and each keeps its id."""
+    entries = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read().split("\n")
+    return entries if entries[-1] else entries[:-1]
+
+
+def format_entries(entries: Iterable[str]) -> bytes:
+    return "\n".join((*entries, "")).encode()
+
+
+def next_free_id(entries: Sequence[str], added_ids: Iterable[int]) -> int:
+    return max(len(entries), max(added_ids, default=-1) + 1)
+
+
+class Vocabulary:
+    """A model's entries, with added tokens on top. Of duplicate entries, the last wins."""
+
+    def __init__(self, entries: Sequence[str], added: Mapping[int, AddedToken], unk_token: str) -> None:
+        self.entries = entries
+        self.entry_ids = dict(zip(entries, range(len(entries)), strict=True))
+        self.added_ids = {token.content: token_id for token_id, token in added.items()}
+        self._added_tokens = {token_id: token.content for token_id, token in added.items()}
+        self.size = next_free_id(entries, added)
+        self.unk_token = unk_token
+        unk_id = self.id_of(unk_token)
+        if unk_id is None:
+            raise ValueError(f"The unk_token {unk_token!r} is not in the vocabulary. Name one that is.")
+        self.unk_id = unk_id
+
+    def id_of(self, token: str) -> int | None:
+        return self.added_ids.get(token, self.entry_ids.get(token))
+
+    def id_or_unk(self, token: str) -> int:
+        token_id = self.id_of(token)
+        return self.unk_id if token_id is None else token_id
+
+    def token_of(self, token_id: int) -> str:
+        """As in transformers, an id that no token maps to is the unknown token."""
+        if token_id in self._added_tokens:
+            return self._added_tokens[token_id]
+        if 0 <= token_id < len(self.entries) and self.entry_ids[self.entries[token_id]] == token_id:
+            return self.entries[token_id]
+        return self.unk_token
+
+    def all_ids(self) -> dict[str, int]:
+        return self.entry_ids | self.added_ids
+
+    def tokens_by_id(self) -> list[str]:
+        """`token_of` for every entry at once."""
+        if len(self.entry_ids) < len(self.entries):
+            return list(map(self.token_of, range(len(self.entries))))
+        tokens = list(self.entries)
+        for token_id, token in self._added_tokens.items():
+            if token_id < len(tokens):
+                tokens[token_id] = token
+        return tokens

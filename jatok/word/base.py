@@ -1,0 +1,129 @@
+"""The interface that every word tokenizer has."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+from jatok.flat.kinds import UNKNOWN_WORD
+from jatok.flat.sheet import Sheet
+from jatok.limits import as_plain_text
+from jatok.normalize import LOWER_CASE, NFKC, UNCHANGED, Normalizer
+from jatok.word.splitters import FunctionSplitter, Segment
+
+
+class Word(NamedTuple):
+    """A word after normalisation, and where it stands in the text as it was passed."""
+
+    text: str
+    start: int
+    end: int
+    unknown: bool = False
+
+
+class WordTokenizer:
+    """Normalises text and cuts it into words. A new one needs only `segment`."""
+
+    type_name: ClassVar[str | None] = None  # its `word_tokenizer_type` in tokenizer_config.json
+
+    def __init__(
+        self, do_lower_case: bool = False, never_split: Iterable[str] | None = None, normalize_text: bool = True
+    ) -> None:
+        self.do_lower_case = do_lower_case
+        self.never_split = list(never_split or ())
+        self.normalize_text = normalize_text
+
+    def segment(self, text: str) -> Sequence[Segment]:
+        """The words of normalised text, in order, as (begin, end, unknown, other spelling or None)."""
+        raise NotImplementedError
+
+    def tokenize(self, text: str, never_split: Iterable[str] | None = None, **_: Any) -> list[str]:
+        """The words of a text. Those in `never_split` are not lower-cased."""
+        sheet = self._sheet_of(text, never_split or (), aligned=False)
+        chars = sheet.text(0, sheet.chars.size)
+        spans = sheet.spans.copy().tolist()
+        return [chars[begin:end] for begin, end in zip(spans[::3], spans[1::3], strict=True)]
+
+    def words(self, text: str) -> list[Word]:
+        """The words of a text with their character positions."""
+        sheet = self._sheet_of(text, (), aligned=True)
+        chars = sheet.text(0, sheet.chars.size)
+        spans = zip(sheet.spans.copy().reshape(-1, 3).tolist(), sheet.source_spans().tolist(), strict=True)
+        return [
+            Word(chars[first:last], start, end, kind == UNKNOWN_WORD)
+            for (first, last, kind), (start, end, _) in spans
+        ]
+
+    def parts_of_speech(self, text: str) -> list[str]:
+        """A tag for each of `words(text)`, empty if this tokenizer has none."""
+        return [""] * len(self.words(text))
+
+    def options(self) -> dict[str, Any]:
+        """The `<type_name>_kwargs` of tokenizer_config.json that make this tokenizer again."""
+        return {} if self.normalize_text else {"normalize_text": False}
+
+    def fingerprint(self) -> str:
+        """Differs between two machines whose dictionaries could give different words."""
+        return type(self).__name__
+
+    # The pipeline calls the next three on whole sheets.
+
+    def normalizer(self) -> Normalizer:
+        return NFKC if self.normalize_text else UNCHANGED
+
+    def split(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
+        self._segment_sheet(sheet)
+        if self.do_lower_case:
+            LOWER_CASE.rewrite_words(sheet, {*self.never_split, *special_tokens})
+
+    def split_roughly(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
+        """Like `split`, for a caller that needs the words' characters but not their boundaries."""
+        self.split(sheet, special_tokens)
+
+    def _segment_sheet(self, sheet: Sheet) -> None:
+        FunctionSplitter(self.segment).split(sheet)
+
+    def _sheet_of(self, text: str, special_tokens: Iterable[str], aligned: bool) -> Sheet:
+        sheet = Sheet()
+        sheet.reset(aligned)
+        self.normalizer().load(sheet, as_plain_text(text))
+        self.split(sheet, special_tokens)
+        return sheet
+
+
+class LibraryWordTokenizer(WordTokenizer):
+    """A word tokenizer whose dictionary is opened again, not copied, when it is unpickled."""
+
+    def _arguments(self) -> dict[str, Any]:
+        return {"do_lower_case": self.do_lower_case, "never_split": self.never_split, **self.options()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._arguments()), ()
+
+
+def locate(text: str, words: Iterable[tuple[str, bool]]) -> list[Segment]:
+    """Positions for (surface, unknown) pairs that occur in `text` in this order."""
+    segments: list[Segment] = []
+    end = 0
+    for surface, unknown in words:
+        begin = text.find(surface, end)
+        if begin < 0:  # the library spelled it differently
+            segments.append((end, min(end + len(surface), len(text)), unknown, surface))
+        else:
+            segments.append((begin, begin + len(surface), unknown, None))
+        end = segments[-1][1]
+    return segments
+
+
+def trim_whitespace(text: str, segments: Iterable[Segment]) -> list[Segment]:
+    """Strips each word, and drops those that are only whitespace."""
+    trimmed: list[Segment] = []
+    for begin, end, unknown, spelling in segments:
+        word = text[begin:end] if spelling is None else spelling
+        if not (kept := word.strip()):
+            continue
+        if spelling is None:
+            begin += word.index(kept)
+            trimmed.append((begin, begin + len(kept), unknown, None))
+        else:
+            trimmed.append((begin, end, unknown, kept))
+    return trimmed

@@ -1,0 +1,55 @@
+"""BERT's own word tokenizer, which cuts at whitespace and punctuation."""
+
+import string
+import unicodedata
+from collections.abc import Iterable
+
+from jatok.flat.sheet import Sheet
+from jatok.normalize import Normalizer
+from jatok.word.base import WordTokenizer
+from jatok.word.splitters import Separators, SeparatorSplitter
+
+
+def _cleaned(char: str) -> str:
+    category = unicodedata.category(char)
+    if char in "\t\n\r" or category == "Zs":
+        return " "
+    return "" if category.startswith("C") or char == "\ufffd" else char
+
+
+def _clean_and_compose(text: str) -> str:
+    return unicodedata.normalize("NFC", "".join(map(_cleaned, text)))
+
+
+def _lower_without_accents(word: str) -> str:
+    decomposed = unicodedata.normalize("NFD", word.lower())
+    return "".join(char for char in decomposed if unicodedata.category(char) != "Mn")
+
+
+def _is_punctuation(char: str) -> bool:
+    return char in string.punctuation or unicodedata.category(char).startswith("P")
+
+
+_CLEAN = Normalizer(_clean_and_compose)
+_LOWER_WITHOUT_ACCENTS = Normalizer(_lower_without_accents)
+_AT_WHITESPACE = SeparatorSplitter(Separators(str.isspace))
+_PUNCTUATION = Separators(_is_punctuation)
+
+
+class BasicWordTokenizer(WordTokenizer):
+    """Uses NFC. Lower-casing also strips accents and dakuten, as existing checkpoints expect."""
+
+    type_name = "basic"
+
+    def __init__(self, do_lower_case: bool = False, never_split: Iterable[str] | None = None) -> None:
+        super().__init__(do_lower_case, never_split)
+
+    def normalizer(self) -> Normalizer:
+        return _CLEAN
+
+    def split(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
+        protected = {*self.never_split, *special_tokens}
+        _AT_WHITESPACE.split(sheet)
+        if self.do_lower_case:
+            _LOWER_WITHOUT_ACCENTS.rewrite_words(sheet, protected)
+        SeparatorSplitter(_PUNCTUATION, True, protected).split(sheet)

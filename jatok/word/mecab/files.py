@@ -1,0 +1,206 @@
+"""Reads and checks MeCab's binary dictionary files. All numbers in them are little-endian."""
+
+import mmap
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from jatok.flat.sheet import code_points
+
+Ints = NDArray[np.int32]
+
+_SIZE_MASK = 0xEF718F77
+_VERSION = 102
+_HEADER_BYTES = 72
+_NAME_BYTES = 32
+_CHAR_CODES = 0xFFFF
+_MAX_KEY_BYTES = 0xFFFF
+_ENTRY = np.dtype(
+    [("left", "<u2"), ("right", "<u2"), ("pos", "<u2"), ("cost", "<i2"), ("feature", "<u4"), ("spare", "<u4")]
+)
+
+
+def damaged(path: Path, problem: str) -> ValueError:
+    return ValueError(f"The MeCab dictionary file {path} is damaged: {problem}. Reinstall or rebuild it.")
+
+
+def _map(path: Path, least_bytes: int) -> mmap.mmap:
+    if not path.is_file():
+        raise FileNotFoundError(
+            f"The MeCab dictionary file {path} is missing. Name a compiled dictionary (see mecab-dict-index)."
+        )
+    if path.stat().st_size < least_bytes:
+        raise damaged(path, "it is cut short")
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+class Keys(NamedTuple):
+    """Surfaces as `codes[begins[i]:ends[i]]`, each with `counts[i]` entries from `firsts[i]`."""
+
+    codes: Ints
+    begins: Ints
+    ends: Ints
+    firsts: Ints
+    counts: Ints
+
+    @classmethod
+    def from_terminated(cls, codes: Ints, firsts: Ints, counts: Ints) -> "Keys":
+        """From surfaces that are each followed by a 0."""
+        ends = np.flatnonzero(codes == 0).astype(np.int32)
+        return cls(codes, np.concatenate(([0], ends + 1))[:-1].astype(np.int32), ends, firsts, counts)
+
+
+class Lexicon:
+    """sys.dic, unk.dic or a user dictionary: a double-array trie over UTF-8, and its entries."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._data = data = _map(path, _HEADER_BYTES)
+        header = np.frombuffer(data, "<u4", 10).tolist()
+        masked_size, version, _, _, *self.matrix_sizes, trie_bytes, entry_bytes, self._feature_bytes, _ = header
+        self._features_at = _HEADER_BYTES + trie_bytes + entry_bytes
+        if not masked_size ^ _SIZE_MASK == len(data) == self._features_at + self._feature_bytes:
+            raise damaged(path, "its size is not the one in its header")
+        if version != _VERSION or not trie_bytes or trie_bytes % 8 or entry_bytes % _ENTRY.itemsize:
+            raise damaged(path, "its header is not that of MeCab 0.996")
+        charset = data[40:_HEADER_BYTES].split(b"\0")[0].decode("ascii", "replace")
+        if charset.lower().replace("-", "").replace("_", "") != "utf8":
+            raise ValueError(f"The MeCab dictionary {path} is in {charset!r}. Rebuild it with -t utf-8.")
+        units = np.frombuffer(data, "<i4", trie_bytes // 4, _HEADER_BYTES)
+        self._bases, self._checks = units[::2], units[1::2]
+        self.entries = np.frombuffer(data, _ENTRY, entry_bytes // _ENTRY.itemsize, _HEADER_BYTES + trie_bytes)
+
+    def hash_into(self, digest: xxhash.xxh3_128) -> None:
+        """Leaves out the features, which are most of the file and never affect words."""
+        digest.update(memoryview(self._data)[: self._features_at])
+
+    def check(self, connections: "Connections") -> None:
+        """Refuses a file in which MeCab or the lattice would read out of bounds."""
+        rights, lefts = connections.sizes
+        entries = self.entries
+        if (entries["left"] >= lefts).any() or (entries["right"] >= rights).any():
+            raise damaged(self.path, f"its context ids do not fit {connections.path}")
+        if len(entries) and (entries["feature"].max() >= self._feature_bytes or self._data[-1] != 0):
+            raise damaged(self.path, "an entry's features lie outside it")
+        slots = np.arange(len(self._bases))
+        ends_key = (self._checks == slots) & (slots > 0)
+        inner = self._bases[~ends_key]
+        if inner.min() < 0 or int(inner.max()) + 256 >= len(slots) or (self._bases[ends_key] >= 0).any():
+            raise damaged(self.path, "its trie points outside itself")
+        values = ~self._bases[ends_key]
+        if ((values >> 8) + (values & 255) > len(entries)).any():
+            raise damaged(self.path, "its trie points outside its entries")
+
+    def keys(self) -> Keys:
+        """Every surface, found by climbing from where it ends to the root. Call `check` first."""
+        bases, checks = self._bases.copy(), self._checks.copy()
+        slots = np.arange(len(bases), dtype=np.int32)
+        steps = slots[(checks > 0) & (bases > 0) & (slots > 0)]
+        step_into = np.zeros(len(bases), np.int32)
+        step_into[bases[steps]] = steps
+        key_ends = slots[(checks == slots) & (bases < 0) & (slots != bases[0]) & ((~bases & 255) > 0)]
+
+        climbed = []  # for each height: which keys are that long, and their byte there
+        lengths = np.zeros(len(key_ends), np.int64)
+        climbing, states = np.arange(len(key_ends), dtype=np.int32), key_ends
+        while len(states):
+            arrivals = step_into[states]
+            states = checks[arrivals]
+            key_bytes = arrivals - states - 1
+            if len(climbed) > min(len(steps), _MAX_KEY_BYTES) or key_bytes.min() < 1 or key_bytes.max() > 255:
+                raise damaged(self.path, "its trie is not a tree")
+            climbed.append((climbing, key_bytes.astype(np.uint8)))
+            lengths[climbing] += 1
+            below_root = states != bases[0]
+            climbing, states = climbing[below_root], states[below_root]
+
+        separators = np.cumsum(lengths + 1) - 1
+        joined = np.zeros(int(lengths.sum()) + len(lengths), np.uint8)
+        for height, (climbing, found) in enumerate(climbed, 1):
+            joined[separators[climbing] - height] = found
+        # Debian's jumandic has surfaces that are not UTF-8. As surrogates they match no text.
+        codes = code_points(joined.tobytes().decode("utf-8", "surrogateescape"))
+        values = ~bases[key_ends]
+        return Keys.from_terminated(codes, values >> 8, values & 255)
+
+
+class Connections:
+    """matrix.bin: `costs[left id of a word, right id of the word before]`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        data = _map(path, 6)
+        self.sizes: list[int] = np.frombuffer(data, "<u2", 2).tolist()
+        rights, lefts = self.sizes
+        if len(data) != 4 + 2 * rights * lefts:
+            raise damaged(path, "its size is not the one in its header")
+        self.costs = np.frombuffer(data, "<i2", offset=4).reshape(lefts, rights)
+
+
+class CharClasses:
+    """char.bin: class names, and for each code point, from the low bit: its set of classes (18 bits),
+    default class (8), unknown-word length (4), `group` (1) and `invoke` (1).
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        data = _map(path, 4)
+        table_at = 4 + _NAME_BYTES * int.from_bytes(data[:4], "little")
+        if len(data) != table_at + 4 * _CHAR_CODES:
+            raise damaged(path, "its size is not the one in its header")
+        self.names = [
+            data[at : at + _NAME_BYTES].split(b"\0")[0].decode("utf-8", "surrogateescape")
+            for at in range(4, table_at, _NAME_BYTES)
+        ]
+        stored = np.frombuffer(data, "<u4", offset=table_at)
+        # For U+FFFF MeCab reads zeros past the table; every higher code point shares entry 0.
+        self.infos = np.append(stored, np.array([0, stored[0]], np.uint32))
+        if (self.infos >> 18 & 255).max() >= len(self.names):
+            raise damaged(path, "a character has a class that it does not name")
+
+
+class Dictionary:
+    """A dictionary folder with any user dictionaries, checked as far as MeCab needs to open it."""
+
+    def __init__(self, folder: Path, user_files: tuple[Path, ...] = ()) -> None:
+        self.folder = folder
+        self.lexicons = [Lexicon(path) for path in (folder / "sys.dic", *user_files)]
+        self.unknown = Lexicon(folder / "unk.dic")
+        self.connections = Connections(folder / "matrix.bin")
+        self.classes = CharClasses(folder / "char.bin")
+        for lexicon in (*self.lexicons, self.unknown):
+            if lexicon.matrix_sizes != self.connections.sizes:
+                raise ValueError(
+                    f"{lexicon.path} was not built for {self.connections.path}. Rebuild it with that dictionary."
+                )
+        self.unknown.check(self.connections)
+        self.unknown_entries = self._unknown_entries()
+
+    def _unknown_entries(self) -> list[tuple[int, int]]:
+        """The first entry and the number of entries in unk.dic for each character class."""
+        keys = self.unknown.keys()
+        by_name = {
+            "".join(map(chr, keys.codes[begin:end])): (first, count)
+            for begin, end, first, count in zip(*(column.tolist() for column in keys[1:]), strict=True)
+        }
+        for name in self.classes.names:
+            if name not in by_name:
+                raise damaged(self.unknown.path, f"it lacks the class {name!r} of {self.classes.path}")
+        return [by_name[name] for name in self.classes.names]
+
+    def check_lexicons(self) -> None:
+        for lexicon in self.lexicons:
+            lexicon.check(self.connections)
+
+    def checksum(self) -> str:
+        digest = xxhash.xxh3_128()
+        for lexicon in (*self.lexicons, self.unknown):
+            lexicon.hash_into(digest)
+        digest.update(self.connections.costs.data)
+        digest.update(self.classes.infos.data)
+        digest.update(repr(self.classes.names).encode())
+        return digest.hexdigest()

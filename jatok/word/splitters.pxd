@@ -1,0 +1,39 @@
+cimport cython
+
+from jatok.flat.sheet cimport Sheet
+
+cdef int UNKNOWN_WORD, WORD, _NOT_SEEN, _ORDINARY, _SEPARATOR
+
+
+cdef class Splitter:
+    cpdef split(self, Sheet sheet)
+
+    @cython.locals(at=Py_ssize_t)
+    cdef int _split_spans(self, Sheet sheet) except -1 nogil
+    cdef bint _frees_gil(self) noexcept
+    cdef int _split_span(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end) except -1 nogil
+    cdef _split_with_gil(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end)
+
+
+cdef class FunctionSplitter(Splitter):
+    cdef object segment
+
+    @cython.locals(word_begin=Py_ssize_t, word_end=Py_ssize_t)
+    cdef _split_with_gil(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end)
+
+
+@cython.final
+cdef class Separators:
+    cdef object test
+    cdef unsigned char[::1] table
+
+    cdef inline bint has(self, int code) except -1
+
+
+cdef class SeparatorSplitter(Splitter):
+    cdef Separators separators
+    cdef bint keep
+    cdef object protected
+    cdef Py_ssize_t longest_protected
+
+    cdef _split_with_gil(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end)

@@ -1,0 +1,110 @@
+"""Ways to cut the spans of a sheet into smaller ones."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import cython
+import numpy as np
+
+from jatok.flat.kinds import UNKNOWN_WORD, WORD
+from jatok.flat.sheet import Sheet
+
+# A word within a text: begin, end, whether the dictionary lacks it, and a spelling to use instead.
+Segment = tuple[int, int, bool, str | None]
+
+_NOT_SEEN = 0
+_ORDINARY = 1
+_SEPARATOR = 2
+
+
+class Splitter:
+    """Replaces each span of text by the spans that `_split_span` pushes for it."""
+
+    def split(self, sheet: Sheet) -> None:
+        sheet.spans, sheet.old_spans = sheet.old_spans, sheet.spans
+        sheet.spans.size = 0
+        if self._frees_gil():
+            with cython.nogil:
+                self._split_spans(sheet)
+        else:
+            self._split_spans(sheet)
+
+    def _split_spans(self, sheet: Sheet) -> int:
+        for at in range(0, sheet.old_spans.size, 3):
+            begin = sheet.old_spans.data[at]
+            end = sheet.old_spans.data[at + 1]
+            kind = sheet.old_spans.data[at + 2]
+            if kind <= WORD:
+                self._split_span(sheet, begin, end)
+            else:
+                sheet.spans.push_three(begin, end, kind)
+        return 0
+
+    def _frees_gil(self) -> bool:
+        return False
+
+    def _split_span(self, sheet: Sheet, begin: int, end: int) -> int:
+        with cython.gil:
+            self._split_with_gil(sheet, begin, end)
+        return 0
+
+    def _split_with_gil(self, sheet: Sheet, begin: int, end: int) -> None:
+        raise NotImplementedError
+
+
+class FunctionSplitter(Splitter):
+    """Asks a Python function for the words of each span."""
+
+    def __init__(self, segment: Callable[[str], Sequence[Segment]]) -> None:
+        self.segment = segment
+
+    def _split_with_gil(self, sheet: Sheet, begin: int, end: int) -> None:
+        for word_begin, word_end, unknown, spelling in self.segment(sheet.text(begin, end)):
+            if not 0 <= word_begin <= word_end <= end - begin:
+                raise ValueError(
+                    f"A word tokenizer gave the span {word_begin}:{word_end} for {end - begin} characters."
+                )
+            kind = UNKNOWN_WORD if unknown else WORD
+            if spelling is None:
+                sheet.spans.push_three(begin + word_begin, begin + word_end, kind)
+            else:
+                spelled_at = sheet.chars.size
+                sheet.append_in_place_of(spelling, begin + word_begin, begin + word_end)
+                sheet.spans.push_three(spelled_at, sheet.chars.size, kind)
+
+
+class Separators:
+    """The characters for which a test is true, each tested when it is first seen."""
+
+    def __init__(self, test: Callable[[str], bool]) -> None:
+        self.test = test
+        self.table = np.zeros(0x110000, np.uint8).data
+
+    def has(self, code: int) -> bool:
+        if self.table[code] == _NOT_SEEN:
+            self.table[code] = _SEPARATOR if self.test(chr(code)) else _ORDINARY
+        return self.table[code] == _SEPARATOR
+
+
+class SeparatorSplitter(Splitter):
+    """Cuts at separators, which are dropped or kept as words. `protected` spans stay whole."""
+
+    def __init__(self, separators: Separators, keep: bool = False, protected: Collection[str] = ()) -> None:
+        self.separators = separators
+        self.keep = keep
+        self.protected = protected
+        self.longest_protected = max(map(len, protected)) if protected else 0
+
+    def _split_with_gil(self, sheet: Sheet, begin: int, end: int) -> None:
+        if 0 < end - begin <= self.longest_protected and sheet.text(begin, end) in self.protected:
+            sheet.spans.push_three(begin, end, WORD)
+            return
+        word_begin = begin
+        for position in range(begin, end):
+            if self.separators.has(sheet.chars.data[position]):
+                if word_begin < position:
+                    sheet.spans.push_three(word_begin, position, WORD)
+                if self.keep:
+                    sheet.spans.push_three(position, position + 1, WORD)
+                word_begin = position + 1
+        if word_begin < end:
+            sheet.spans.push_three(word_begin, end, WORD)

@@ -1,0 +1,22 @@
+"""The absence of a word tokenizer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from jatok.flat.sheet import Sheet
+from jatok.word.base import WordTokenizer
+
+
+class WholeTextTokenizer(WordTokenizer):
+    """Leaves each text as one word, for subword models that find their own boundaries."""
+
+    type_name = "none"
+
+    def __init__(self, do_lower_case: bool = False, never_split: Iterable[str] | None = None) -> None:
+        super().__init__(do_lower_case, never_split, normalize_text=False)
+
+    def split(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
+        """As in transformers, normalising and lower-casing go with the word tokenizer."""
+
+    def options(self) -> dict[str, Any]:
+        return {}
