@@ -10,6 +10,7 @@ from jatok.vocabulary import AddedToken
 class Part(NamedTuple):
     """A stretch of raw text: an added token if it has an id. It may be joined from several spans."""
 
+    text: str
     spans: tuple[tuple[int, int], ...]
     token_id: int | None = None
 
@@ -55,7 +56,7 @@ class AddedTokens:
                 _apply_flags(searched, pieces, index, found[1])
         keys = [_text_of(searched, piece) for piece in pieces]
         return [
-            Part(tuple(piece), self._by_key[key][0] if key in self._by_key else None)
+            Part(_text_of(text, piece), tuple(piece), self._by_key[key][0] if key in self._by_key else None)
             for piece, key in zip(pieces, keys, strict=True)
             if key
         ]

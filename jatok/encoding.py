@@ -1,33 +1,41 @@
 """One encoded text. Everything but its ids is worked out when it is first asked for."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from jatok import columns
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline
+from jatok.pipeline import Pipeline, release
 from jatok.rows import Rows
 
-# Attribute, its column, and what padding holds there.
 _NUMBER_COLUMNS = {
-    "type_ids": (columns.TYPE_IDS, 0),
-    "attention_mask": (columns.ATTENTION_MASK, 0),
-    "special_tokens_mask": (columns.SPECIAL_TOKENS_MASK, 1),
-    "sequence_ids": (columns.SEQUENCE_IDS, None),
-    "word_ids": (columns.WORD_IDS, None),
+    "type_ids": columns.TYPE_IDS,
+    "attention_mask": columns.ATTENTION_MASK,
+    "special_tokens_mask": columns.SPECIAL_TOKENS_MASK,
+    "sequence_ids": columns.SEQUENCE_IDS,
+    "word_ids": columns.WORD_IDS,
 }
 _ATTRIBUTES = (*_NUMBER_COLUMNS, "offsets", "tokens", "n_sequences")
 
 
-class Padding(NamedTuple):
-    before: int = 0
-    after: int = 0
+class _Columns:
+    """A copy of everything in aligned rows."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.arrays = {column: rows.array(column) for column in range(columns.ENDS + 1)}
+        self.bounds = [0, *rows.row_ends.copy().tolist()]
+        self.sequence_counts: list[int] = rows.sequence_counts.copy()[rows.samples.copy()].tolist()
+        self.spellings = rows.sheet.spellings or {}
+
+    def numbers(self, column: int, row: int) -> list[int]:
+        values: list[int] = self.arrays[column][self.bounds[row] : self.bounds[row + 1]].tolist()
+        return values
 
 
 class Details:
     """Encodes a chunk of texts again, with positions, the first time that any of its encodings needs to."""
 
-    __slots__ = ("_arrays", "options", "pairs", "pipeline", "texts")
+    __slots__ = ("_columns", "options", "pairs", "pipeline", "texts")
 
     def __init__(
         self, pipeline: Pipeline, texts: Sequence[Any], pairs: Sequence[Any] | None, options: EncodeOptions
@@ -36,46 +44,31 @@ class Details:
         self.texts = texts
         self.pairs = pairs
         self.options = options
-        self._arrays: dict[Any, Any] | None = None
+        self._columns: _Columns | None = None
 
     def encodings(self, aligned: bool = False) -> list["Encoding"]:
         """`aligned` gathers the details in the same run, for a caller that knows it needs them."""
+        rows = self.pipeline.encode(self.texts, self.pairs, self.options, aligned)
+        if aligned:
+            self._columns = _Columns(rows)
+        encodings = [Encoding(ids, self, row) for row, ids in enumerate(rows.lists(columns.IDS))]
+        release(rows)
+        return encodings
 
-        def read(rows: Rows) -> list[Encoding]:
-            if aligned:
-                self._keep(rows)
-            return [Encoding(ids, self, row) for row, ids in enumerate(rows.lists(columns.IDS))]
-
-        return self.pipeline.run(self.texts, self.pairs, self.options, read, aligned)
-
-    def _keep(self, rows: Rows) -> dict[Any, Any]:
-        arrays: dict[Any, Any] = {column: rows.array(column) for column in range(columns.TYPE_IDS, columns.ENDS + 1)}
-        arrays["bounds"] = [0, *rows.row_ends.copy().tolist()]
-        arrays["n_sequences"] = rows.sequence_counts.copy()[rows.samples.copy()].tolist()
-        arrays["spellings"] = rows.sheet.spellings or {}
-        self._arrays = arrays
-        return arrays
-
-    def attribute(self, name: str, row: int, ids: list[int], padding: Padding) -> Any:
-        if name == "tokens" and self.pipeline.subwords.is_kernel:
-            return list(map(self.pipeline.vocabulary.token_of, ids))
-        arrays = self._arrays or self.pipeline.run(self.texts, self.pairs, self.options, self._keep, True)
+    def attribute(self, name: str, row: int) -> Any:
+        if self._columns is None:
+            rows = self.pipeline.encode(self.texts, self.pairs, self.options, True)
+            self._columns = _Columns(rows)
+            release(rows)
+        numbers = self._columns.numbers
         if name == "n_sequences":
-            return arrays[name][row]
-
-        def numbers(column: int, filler: int | None) -> list[Any]:
-            values = arrays[column][arrays["bounds"][row] : arrays["bounds"][row + 1]].tolist()
-            if filler is None:
-                values = [None if value < 0 else value for value in values]
-            return [filler] * padding.before + values + [filler] * padding.after  # type: ignore[no-any-return]
-
+            return self._columns.sequence_counts[row]
         if name == "offsets":
-            return list(zip(numbers(columns.STARTS, 0), numbers(columns.ENDS, 0), strict=True))
+            return list(zip(numbers(columns.STARTS, row), numbers(columns.ENDS, row), strict=True))
         if name == "tokens":
-            spellings, token_of = arrays["spellings"], self.pipeline.vocabulary.token_of
-            places = zip(numbers(columns.POSITIONS, None), ids, strict=True)
-            return [spellings.get(position, token_of(token_id)) for position, token_id in places]
-        return numbers(*_NUMBER_COLUMNS[name])
+            spelling, token_of = self._columns.spellings.get, self.pipeline.vocabulary.token_of
+            return list(map(spelling, numbers(columns.POSITIONS, row), map(token_of, numbers(columns.IDS, row))))
+        return [None if value < 0 else value for value in numbers(_NUMBER_COLUMNS[name], row)]
 
 
 class Encoding:
@@ -94,8 +87,6 @@ class Encoding:
     sequence_ids: list[int | None]
     n_sequences: int
 
-    _padding = Padding()
-
     def __init__(self, ids: list[int], details: Details, row: int) -> None:
         self.ids = ids
         self._details = details
@@ -104,7 +95,7 @@ class Encoding:
     def __getattr__(self, name: str) -> Any:
         if name not in _ATTRIBUTES:
             raise AttributeError(f"An Encoding has no attribute {name!r}.")
-        value = self._details.attribute(name, self._row, self.ids, self._padding)
+        value = self._details.attribute(name, self._row)
         setattr(self, name, value)
         return value
 
@@ -124,10 +115,6 @@ class Encoding:
     @property
     def words(self) -> list[int | None]:
         return self.word_ids
-
-    def add_padding(self, padding: Padding, pad_id: int) -> None:
-        self._padding = padding
-        self.ids = [pad_id] * padding.before + self.ids + [pad_id] * padding.after
 
     def token_to_sequence(self, token_index: int) -> int | None:
         return self.sequence_ids[token_index] if token_index < len(self) else None

@@ -113,12 +113,11 @@ def read_folder(
     return config, kind.read(path)
 
 
-def write_config(folder: Path, settings: Mapping[str, Any], prefix: str = "") -> None:
-    text = json.dumps(settings, ensure_ascii=False, indent=2, sort_keys=True)
-    (folder / f"{prefix}{CONFIG_FILE}").write_bytes(f"{text}\n".encode())
+def write_settings(path: Path, settings: Mapping[str, Any]) -> None:
+    path.write_bytes(f"{json.dumps(settings, ensure_ascii=False, indent=2, sort_keys=True)}\n".encode())
 
 
 def write_folder(folder: str | os.PathLike[str], config: Config, model: SubwordModel) -> None:
     with atomic_folder(Path(folder)) as partial:
-        write_config(partial, config.to_json())
+        write_settings(partial / CONFIG_FILE, config.to_json())
         (partial / subword_type(config.subword_tokenizer_type).file_name).write_bytes(model.to_bytes())

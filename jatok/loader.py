@@ -77,8 +77,7 @@ def _load_text(sheet: Sheet, text: Any, normalizer: Normalizer, added: Any, may_
         if text or added is None:
             normalizer.load(sheet, text)
         return
-    for spans, token_id in added.split(text):
-        part = "".join([text[begin:end] for begin, end in spans])
+    for part, spans, token_id in added.split(text):
         if token_id is not None:
             sheet.append_added_token(part, token_id, spans[0][0], spans[len(spans) - 1][1])
             continue

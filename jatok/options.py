@@ -12,6 +12,8 @@ class EncodeOptions:
     truncation: str = "longest_first"
     keep_end: bool = False  # truncate on the left
     window_stride: int | None = None  # if set, what is cut off goes into further rows, overlapping by this
+    pad_to: int = 0
+    pad_left: bool = False
     words_are_given: bool = False  # each text is a list of words
     split_special_tokens: bool = False  # treat added tokens as ordinary text
 

@@ -1,6 +1,7 @@
 """The one path from text to rows of ids, behind every interface."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -21,7 +22,14 @@ from jatok.word import WordTokenizer
 R = TypeVar("R")
 
 _WORKSPACES = Pool(Rows)
-_LARGEST_KEPT = 1 << 20  # numbers in a buffer; the workspace of a huge text is freed
+_MOST_KEPT = 32
+_LARGEST_KEPT = 1 << 19  # numbers in a buffer; the workspace of a huge text is freed
+
+
+def release(rows: Rows) -> None:
+    """Lets a later call reuse the memory of rows that have been read."""
+    if rows.capacity() <= _LARGEST_KEPT and len(_WORKSPACES.idle) < _MOST_KEPT:
+        _WORKSPACES.give_back(rows)
 
 
 class Pipeline:
@@ -36,57 +44,66 @@ class Pipeline:
         self.added_tokens = AddedTokens(config.added_tokens, config.do_lower_case)
         self.model_subwords = subword_type(config.subword_tokenizer_type).create(self.vocabulary, model.library_file)
         self.subwords = self.model_subwords if config.do_subword_tokenize else SubwordTokenizer(self.vocabulary)
-        self._cls_id, self._sep_id = (self.named_id(name, missing=-1) for name in ("cls_token", "sep_token"))
+        self._cls_id, self._sep_id, self.pad_id = map(self._named_id, ("cls_token", "sep_token", "pad_token"))
+
+    @classmethod
+    def for_words(cls, config: Config, words: WordTokenizer) -> "Pipeline":
+        """A pipeline to `segment` with, whose vocabulary is only the special tokens."""
+        model = SubwordModel(config.special_tokens)
+        return cls(replace(config, subword_tokenizer_type="character").with_special_tokens_added(model), model, words)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pipeline, (self.config, self.model, self.words)
 
-    def named_id(self, name: str, missing: int) -> int:
+    def _named_id(self, name: str) -> int:
         token = self.config.named_tokens.get(name)
-        return missing if token is None else self.vocabulary.id_or_unk(token)
+        return -1 if token is None else self.vocabulary.id_or_unk(token)
 
     @cached_property
     def decoder(self) -> Decoder:
         return Decoder(self.model_subwords, self.special_tokens)
 
-    def run(
+    def segment(
         self,
         texts: Sequence[Any],
         pairs: Sequence[Any] | None,
         options: EncodeOptions,
-        read: Callable[[Rows], R],
         aligned: bool = False,
-    ) -> R:
-        """Encodes a few texts in this thread. `read` must copy what it wants from the rows."""
-        if options.add_special_tokens and (self._cls_id < 0 or self._sep_id < 0):
-            raise ValueError("This tokenizer has no cls_token or sep_token. Pass add_special_tokens=False.")
+        roughly: bool = False,
+    ) -> Rows:
+        """The first half of `encode`: the rows' sheet holds words, and no tokens yet."""
         rows = _WORKSPACES.take()
         rows.reset(aligned)
         sheet = rows.sheet
-        subwords = self.subwords
         sheet.words_are_given = options.words_are_given
-        if options.max_length and subwords.is_kernel and options.window_stride is None and not options.keep_end:
+        if options.max_length and self.subwords.is_kernel and options.window_stride is None and not options.keep_end:
             sheet.words_wanted = min(options.max_length + 1, 1 << 30)
-
         added_tokens = None if options.split_special_tokens else self.added_tokens
         load_samples(rows, texts, pairs, self.words.normalizer(), added_tokens)
-        if aligned or subwords.needs_word_ends:
-            self.words.split(sheet, self.special_tokens)
-        else:
+        if roughly:
             self.words.split_roughly(sheet, self.special_tokens)
-        subwords.split(sheet)
-        rows.arrange(options, self._cls_id, self._sep_id)
+        else:
+            self.words.split(sheet, self.special_tokens)
+        return rows
 
-        result = read(rows)
-        if sheet.chars.capacity <= _LARGEST_KEPT and rows.values.capacity <= _LARGEST_KEPT:
-            _WORKSPACES.give_back(rows)
-        return result
+    def encode(
+        self, texts: Sequence[Any], pairs: Sequence[Any] | None, options: EncodeOptions, aligned: bool = False
+    ) -> Rows:
+        """Encodes a few texts in this thread. `release` the rows after reading them."""
+        if options.add_special_tokens and (self._cls_id < 0 or self._sep_id < 0):
+            raise ValueError("This tokenizer has no cls_token or sep_token. Pass add_special_tokens=False.")
+        rows = self.segment(texts, pairs, options, aligned, not (aligned or self.subwords.needs_word_ends))
+        self.subwords.split(rows.sheet)
+        rows.arrange(options, self._cls_id, self._sep_id)
+        if options.pad_to:
+            rows.pad(options.pad_to, options.pad_left, self.pad_id)
+        return rows
 
     def tokenize(self, text: str, options: EncodeOptions) -> list[str]:
-        return self.run((as_plain_text(text),), None, options, self._read_tokens)
-
-    def _read_tokens(self, rows: Rows) -> list[str]:
-        return self.subwords.tokens(rows.sheet)
+        rows = self.encode((text if type(text) is str else as_plain_text(text),), None, options)
+        tokens = self.subwords.tokens(rows.sheet)
+        release(rows)
+        return tokens
 
 
 def map_chunks(
@@ -98,5 +115,8 @@ def map_chunks(
     """Calls `encode` on chunks of a batch, in several threads. There is at least one chunk."""
     if pairs is not None and len(pairs) != len(texts):
         raise ValueError(f"There are {len(texts)} texts but {len(pairs)} second texts. Pass one for each.")
-    chunks = [slice(*ends) for ends in pairwise([0, *chunk_ends(texts, pairs)])]
+    ends = chunk_ends(texts, pairs)
+    if len(ends) == 1 and threads in (None, 1):
+        return iter((encode(texts, pairs),))
+    chunks = (slice(*bounds) for bounds in pairwise([0, *ends]))
     return map_in_threads(lambda chunk: encode(texts[chunk], pairs and pairs[chunk]), chunks, threads)

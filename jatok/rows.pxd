@@ -12,12 +12,12 @@ cdef list _windows(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t size, options)
 @cython.final
 cdef class Rows:
     cdef readonly Sheet sheet
-    cdef readonly Buffer sequence_counts, samples, row_ends, values
+    cdef readonly Buffer sequence_counts, samples, lengths, row_ends, values
     cdef readonly Py_ssize_t longest
     cdef Buffer plan
     cdef Py_ssize_t total
-    cdef bint framed
-    cdef int cls_id, sep_id
+    cdef bint framed, pad_left
+    cdef int cls_id, sep_id, pad_id
 
     cpdef reset(self, bint aligned)
 
@@ -27,17 +27,25 @@ cdef class Rows:
     @cython.locals(length=Py_ssize_t)
     cdef _add_row(self, Py_ssize_t sample, Py_ssize_t begin, Py_ssize_t end, Py_ssize_t second_begin, Py_ssize_t second_end)
 
+    cdef _push_row_end(self, Py_ssize_t length)
+
+    @cython.locals(row=Py_ssize_t)
+    cpdef pad(self, Py_ssize_t width, bint on_left, int pad_id)
+
     @cython.locals(kept=Py_ssize_t)
     cdef _add_truncated(self, Py_ssize_t sample, Py_ssize_t begin, Py_ssize_t middle, Py_ssize_t end, Py_ssize_t room, options)
 
     @cython.locals(positions=Buffer, position=Py_ssize_t)
     cdef _lay_out(self, int column)
 
-    @cython.locals(at=Py_ssize_t)
-    cdef _frame(self, Buffer source, int opener, int first, int middle, int second, int closer)
+    @cython.locals(at=Py_ssize_t, row=Py_ssize_t)
+    cdef _frame(self, Buffer source, int opener, int first, int middle, int second, int closer, int filler)
 
     @cython.locals(position=Py_ssize_t)
     cdef inline void _fill(self, Buffer source, int value, Py_ssize_t begin, Py_ssize_t end) noexcept
 
-    @cython.locals(begin=Py_ssize_t, position=Py_ssize_t, value=Py_ssize_t, row=list)
+    @cython.locals(position=Py_ssize_t, value=Py_ssize_t, row=list)
+    cdef list _list(self, Py_ssize_t begin, Py_ssize_t end)
+
+    @cython.locals(begin=Py_ssize_t, row=Py_ssize_t)
     cpdef list lists(self, int column)

@@ -1,5 +1,6 @@
 """Arranges a sheet's tokens as model inputs: truncation, windows and special tokens."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -47,15 +48,22 @@ class Rows:
         self.sheet = Sheet()
         self.sequence_counts = Buffer()  # by sample: 1 or 2
         self.samples = Buffer()  # by row
+        self.lengths = Buffer()  # by row, before padding
         self.row_ends = Buffer()  # by row, in a laid-out column
         self.plan = Buffer()  # by row: the begin and end of each sequence's tokens; -1 for no second
         self.values = Buffer()
+        self.pad_id = 0
 
     def reset(self, aligned: bool) -> None:
         self.sheet.reset(aligned)
-        self.sequence_counts.size = self.samples.size = self.row_ends.size = self.plan.size = 0
+        self.sequence_counts.size = self.samples.size = self.lengths.size = 0
+        self.row_ends.size = self.plan.size = 0
         self.total = 0
         self.longest = 0
+        self.pad_left = False
+
+    def capacity(self) -> int:
+        return max(self.sheet.chars.capacity, self.values.capacity, self.plan.capacity)
 
     def arrange(self, options: EncodeOptions, cls_id: int, sep_id: int) -> None:
         self.framed = options.add_special_tokens
@@ -81,14 +89,29 @@ class Rows:
         length = end - begin + 2 * self.framed
         if second_begin >= 0:
             length += second_end - second_begin + self.framed
-        if self.total + length >= 2**31:
-            raise MemoryError("These windows hold too many tokens. Lower stride, or pass shorter texts.")
-        self.total += length
         self.longest = max(self.longest, length)
+        self.lengths.push(length)
         self.samples.push(sample)
-        self.row_ends.push(self.total)
+        self._push_row_end(length)
         self.plan.push_three(begin, end, second_begin)
         self.plan.push(second_end)
+
+    def _push_row_end(self, length: int) -> None:
+        if length >= 2**31 - self.total:
+            raise MemoryError("These rows hold too many tokens. Lower max_length or stride, or pass fewer texts.")
+        self.total += length
+        self.row_ends.push(self.total)
+
+    def pad(self, width: int, on_left: bool, pad_id: int) -> None:
+        """Makes every shorter row `width` long."""
+        self.pad_left = on_left
+        self.pad_id = pad_id
+        self.total = self.row_ends.size = 0
+        for row in range(self.lengths.size):
+            self._push_row_end(max(self.lengths.data[row], width))
+
+    def all_have_width(self, width: int) -> bool:
+        return self.longest <= width and self.total == width * self.lengths.size
 
     def _add_truncated(
         self, sample: int, begin: int, middle: int, end: int, room: int, options: EncodeOptions
@@ -119,38 +142,43 @@ class Rows:
     def _lay_out(self, column: int) -> None:
         """Fills `values` with one column of every row."""
         if column == IDS:
-            self._frame(self.sheet.ids, self.cls_id, 0, self.sep_id, 0, self.sep_id)
+            self._frame(self.sheet.ids, self.cls_id, 0, self.sep_id, 0, self.sep_id, self.pad_id)
         elif column == TYPE_IDS:
-            self._frame(None, 0, 0, 0, self.framed, 1)
+            self._frame(None, 0, 0, 0, self.framed, 1, 0)
         elif column == ATTENTION_MASK:
-            self._frame(None, 1, 1, 1, 1, 1)
+            self._frame(None, 1, 1, 1, 1, 1, 0)
         elif column == SPECIAL_TOKENS_MASK:
-            self._frame(None, 1, 0, 1, 0, 1)
+            self._frame(None, 1, 0, 1, 0, 1, 1)
         elif column == SEQUENCE_IDS:
-            self._frame(None, -1, 0, -1, 1, -1)
+            self._frame(None, -1, 0, -1, 1, -1, -1)
         elif column == POSITIONS:
             positions = Buffer()
             for position in range(self.sheet.ids.size):
                 positions.push(position)
-            self._frame(positions, -1, 0, -1, 0, -1)
+            self._frame(positions, -1, 0, -1, 0, -1, -1)
         elif column == WORD_IDS and self.sheet.aligned:
-            self._frame(self.sheet.token_words, -1, 0, -1, 0, -1)
+            self._frame(self.sheet.token_words, -1, 0, -1, 0, -1, -1)
         elif column in (STARTS, ENDS) and self.sheet.aligned:
-            self._frame(self.sheet.token_starts if column == STARTS else self.sheet.token_ends, 0, 0, 0, 0, 0)
+            self._frame(self.sheet.token_starts if column == STARTS else self.sheet.token_ends, 0, 0, 0, 0, 0, 0)
         else:
             raise ValueError(f"These rows have no column {column}.")
 
-    def _frame(self, source: Buffer | None, opener: int, first: int, middle: int, second: int, closer: int) -> None:
+    def _frame(self, source: Buffer | None, opener: int, first: int, middle: int, second: int, closer: int, filler: int) -> None:
         """Writes `[CLS] first [SEP] second [SEP]`. Tokens take their value from `source` if there is one."""
         self.values.size = 0
         self.values.reserve(self.total)
-        for at in range(0, self.plan.size, 4):
+        for row in range(self.lengths.size):
+            at = 4 * row
+            end = self.row_ends.data[row]
+            if self.pad_left:
+                self._fill(None, filler, self.values.size + self.lengths.data[row], end)
             self._fill(None, opener, 0, self.framed)
             self._fill(source, first, self.plan.data[at], self.plan.data[at + 1])
             self._fill(None, middle, 0, self.framed)
             if self.plan.data[at + 2] >= 0:
                 self._fill(source, second, self.plan.data[at + 2], self.plan.data[at + 3])
                 self._fill(None, closer, 0, self.framed)
+            self._fill(None, filler, self.values.size, end)
 
     def _fill(self, source: Buffer | None, value: int, begin: int, end: int) -> None:
         shift = self.values.size - begin
@@ -162,25 +190,30 @@ class Rows:
             for position in range(begin, end):
                 self.values.data[shift + position] = source.data[position]
 
-    def array(self, column: int) -> NDArray[np.int32]:
+    def array(self, column: int, dtype: Any = np.int32) -> NDArray[Any]:
         """One column of all rows, end to end. `row_ends` says where each stops."""
         self._lay_out(column)
-        return self.values.copy()
+        return self.values.array[: self.total].astype(dtype)
+
+    def _list(self, begin: int, end: int) -> list[Any]:
+        numbers = _NUMBERS
+        row: list[int | None] = [None] * (end - begin)
+        for position in range(begin, end):
+            value = self.values.data[position]
+            row[position - begin] = numbers[value + 1] if value + 1 < len(numbers) else value
+        return row
 
     def lists(self, column: int) -> list[list[Any]]:
         self._lay_out(column)
-        numbers = _NUMBERS
         rows = []
         begin = 0
-        for index in range(self.row_ends.size):
-            end = self.row_ends.data[index]
-            row: list[int | None] = [None] * (end - begin)
-            for position in range(begin, end):
-                value = self.values.data[position]
-                row[position - begin] = numbers[value + 1] if value + 1 < len(numbers) else value
-            rows.append(row)
-            begin = end
+        for row in range(self.row_ends.size):
+            rows.append(self._list(begin, self.row_ends.data[row]))
+            begin = self.row_ends.data[row]
         return rows
+
+    def first_row(self, columns: Iterable[tuple[str, int]]) -> dict[str, list[Any]]:
+        return {key: self.lists(column)[0] for key, column in columns}
 
     def offsets(self) -> list[list[Any]]:
         return list(map(list, map(zip, self.lists(STARTS), self.lists(ENDS))))

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -23,12 +23,12 @@ def thread_count(requested: int | None = None) -> int:
     return value
 
 
-def map_ahead(executor: Executor, function: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+def map_ahead(submit: Callable[[T], Future[R]], items: Iterable[T], ahead: int) -> Iterator[R]:
     """Results in order, reading at most `ahead` items beyond them."""
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
-            pending.append(executor.submit(function, item))
+            pending.append(submit(item))
             if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
@@ -48,7 +48,7 @@ def map_in_threads(function: Callable[[T], R], items: Iterable[T], threads: int 
         return
     executor = ThreadPoolExecutor(count, "jatok")
     try:
-        yield from map_ahead(executor, function, chain(head, rest), 2 * count)
+        yield from map_ahead(lambda item: executor.submit(function, item), chain(head, rest), 2 * count)
     except BaseException:
         executor.shutdown(wait=False)  # Ctrl-C need not wait for a long text
         raise

@@ -118,7 +118,7 @@ class Tokenizer:
         return self.vocab_size - before.vocabulary.size
 
     def options(self, add_special_tokens: bool = True, max_length: int | None = None) -> EncodeOptions:
-        """This tokenizer's options for `pipeline.run`."""
+        """This tokenizer's options for `pipeline.encode`."""
         return EncodeOptions(
             add_special_tokens,
             max_length,

@@ -1,0 +1,1 @@
+"""Reading corpora, and working through them on one machine or many."""

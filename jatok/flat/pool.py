@@ -14,11 +14,11 @@ class Pool(Generic[T]):
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make = make
-        self._idle: list[T] = []
-        self.give_back = self._idle.append
+        self.idle: list[T] = []
+        self.give_back = self.idle.append
 
     def take(self) -> T:
         try:
-            return self._idle.pop()
+            return self.idle.pop()
         except IndexError:
             return self._make()

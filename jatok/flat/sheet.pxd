@@ -32,5 +32,8 @@ cdef class Sheet:
     cdef bint is_space(self, Py_ssize_t position) noexcept nogil
     cpdef str text(self, Py_ssize_t begin, Py_ssize_t end)
 
+    @cython.locals(out="unsigned char[::1]", span=Py_ssize_t, position=Py_ssize_t)
+    cpdef visible_spans(self)
+
     @cython.locals(out="int[::1]", at=Py_ssize_t)
     cpdef source_spans(self)

@@ -1,0 +1,1 @@
+"""Everything that knows transformers or tokenizers pipelines."""

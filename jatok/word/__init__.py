@@ -58,6 +58,8 @@ _NAMES: dict[str, tuple[str, dict[str, Any]]] = {
 def word_tokenizer(name: WordChoice, **options: Any) -> WordTokenizer:
     """The word tokenizer with this name, or MeCab with the dictionary in this folder."""
     if isinstance(name, WordTokenizer):
+        if options:
+            raise TypeError(f"Give {', '.join(options)} to the word tokenizer itself, when you make it.")
         return name
     type_name, named_options = resolve_name(name)
     return of_type(type_name, named_options | options)

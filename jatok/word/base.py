@@ -65,6 +65,10 @@ class WordTokenizer:
         """Differs between two machines whose dictionaries could give different words."""
         return type(self).__name__
 
+    def characters(self) -> set[str]:
+        """Every character in the dictionary's words."""
+        raise ValueError("Only a MeCab dictionary lists its characters. Give the initial alphabet in a file.")
+
     # The pipeline calls the next three on whole sheets.
 
     def normalizer(self) -> Normalizer:

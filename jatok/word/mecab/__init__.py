@@ -8,6 +8,8 @@ from functools import cache
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
+
 from jatok.flat.sheet import Sheet
 from jatok.normalize import Normalizer, nfkc
 from jatok.word.base import LibraryWordTokenizer, locate
@@ -132,6 +134,12 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         if len(normalised) > _SAFE_CHARS:
             raise ValueError(f"Parts of speech are given for at most {_SAFE_CHARS:,} characters at a time.")
         return [feature.partition(",")[0] for feature in self._read_nodes(normalised, "feature_raw")]
+
+    def characters(self) -> set[str]:
+        dictionary = self._mecab.dictionary()
+        dictionary.check_lexicons()
+        codes = {code for lexicon in dictionary.lexicons for code in np.unique(lexicon.keys().codes).tolist()}
+        return {chr(code) for code in codes if code and not 0xD800 <= code <= 0xDFFF}
 
     def options(self) -> dict[str, Any]:
         option = {"mecab_option": self.mecab_option} if self.mecab_option else {}

@@ -1,0 +1,3 @@
+from jatok.cli import main
+
+main()

@@ -1,0 +1,82 @@
+"""Options and helpers that several commands have."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from jatok.tokenizer import Tokenizer
+
+WORD_NAMES = "ipadic, unidic-lite, unidic, sudachi-a, sudachi-b, sudachi-c, basic or a MeCab dictionary folder"
+
+Corpus = Annotated[
+    list[Path] | None, Argument(help="Files or folders; - or nothing reads standard input.", show_default=False)
+]
+Model = Annotated[
+    str | None, Option("--model", "-m", help="A tokenizer folder or a hub id. By default, the bundled tokenizer.")
+]
+OtherWord = Annotated[str | None, Option("--word", "-w", help=f"Replace the model's word tokenizer: {WORD_NAMES}.")]
+Field = Annotated[str, Option(help="The column or JSON field that holds the text.")]
+TextEncoding = Annotated[str, Option(help="The input's encoding; cp932 reads Shift_JIS.")]
+InputFormat = Annotated[str | None, Option(help="text, jsonl, csv, tsv or parquet. By default, by extension.")]
+Delimiter = Annotated[str | None, Option(help="The character between CSV or TSV cells.")]
+Quotes = Annotated[bool, Option(help="Whether CSV and TSV cells may be quoted.")]
+Threads = Annotated[int | None, Option(min=1, help="By default JATOK_NUM_THREADS, or else every core.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")]
+Force = Annotated[bool, Option("--force", help="Replace an existing output.")]
+
+
+def reading(field: str, encoding: str, input_format: str | None, delimiter: str | None, quotes: bool) -> dict[str, Any]:
+    """The fields of `ReadOptions`."""
+    return {
+        "field": field,
+        "encoding": encoding,
+        "input_format": input_format and input_format.lower(),
+        "delimiter": "\t" if delimiter == r"\t" else delimiter,
+        "quotes": quotes,
+    }
+
+
+def paths_or_stdin(paths: list[Path] | None) -> list[Path]:
+    if not paths and sys.stdin.isatty():
+        raise ValueError("There is no input. Name a file or a folder, or pipe text in.")
+    return paths or [Path("-")]
+
+
+def load_tokenizer(model: str | None, word: str | None, threads: int | None) -> Tokenizer:
+    if model is None:
+        return Tokenizer.default(word=word, num_threads=threads)
+    return Tokenizer.from_pretrained(model, word=word, num_threads=threads)
+
+
+def argument_text(argument: str) -> str:
+    """In an ASCII locale, Python hands over UTF-8 arguments as escaped bytes."""
+    try:
+        return argument.encode("utf-8", "surrogateescape").decode()
+    except UnicodeError:
+        raise ValueError("An argument is not UTF-8. Put the text in a file, and pass --encoding.") from None
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
+    """A bar on a terminal. In a log, a line every ten seconds."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
+    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+        next_line = 0.0
+
+        def update(done: int, total: int | None) -> None:
+            nonlocal next_line
+            bar.update(task, completed=done, total=total)
+            if not console.is_terminal and bar.get_time() >= next_line:
+                next_line = bar.get_time() + 10
+                print(f"{label}: {done / 1e6:,.1f} MB" + (f", {done / total:.0%}" if total else ""), file=sys.stderr)
+
+        yield update

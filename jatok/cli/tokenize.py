@@ -1,0 +1,109 @@
+"""`jatok tokenize`"""
+
+import sys
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from jatok import columns
+from jatok.cli import shared
+from jatok.corpus.formats import ReadOptions
+from jatok.corpus.reader import Corpus, FileCorpus, TextCorpus
+from jatok.display import to_json, visible
+from jatok.encoding import Details
+from jatok.options import EncodeOptions
+from jatok.pipeline import Pipeline, map_chunks, release
+
+
+class Format(str, Enum):
+    tokens = "tokens"
+    ids = "ids"
+    jsonl = "jsonl"
+    table = "table"
+
+
+def _tokens(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) -> list[str]:
+    rows = pipeline.encode(texts, None, options)
+    tokens = pipeline.subwords.tokens(rows.sheet)
+    bounds = pairwise([0, *rows.sheet.sequence_ends.copy().tolist()])
+    release(rows)
+    lines = [" ".join(tokens[begin:end]) for begin, end in bounds]
+    return [line if line.isprintable() else visible(line) for line in lines]
+
+
+def _ids(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) -> list[str]:
+    rows = pipeline.encode(texts, None, options)
+    lines = [repr(ids)[1:-1].replace(",", "") for ids in rows.lists(columns.IDS)]
+    release(rows)
+    return lines
+
+
+def _json_lines(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) -> list[str]:
+    encodings = Details(pipeline, texts, None, options).encodings(aligned=True)
+    return [
+        to_json({"text": text, "tokens": e.tokens, "ids": e.ids, "offsets": e.offsets, "word_ids": e.word_ids})
+        for text, e in zip(texts, encodings, strict=True)
+    ]
+
+
+def _tables(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) -> list[str]:
+    from rich.cells import cell_len
+
+    tables = []
+    for text, encoding in zip(texts, Details(pipeline, texts, None, options).encodings(aligned=True), strict=True):
+        places = list(zip(encoding.word_ids, encoding.offsets, strict=True))
+        word_ends = {word: end for word, (_, end) in places}
+        rows = [("word", "token", "id", "offset")]
+        for token, token_id, (word, (start, end)) in zip(encoding.tokens, encoding.ids, places, strict=True):
+            spelled = text[start : word_ends.pop(word, start)]  # only beside a word's first token
+            rows.append((visible(spelled), visible(token), str(token_id), "" if word is None else f"{start}:{end}"))
+        widths = [max(map(cell_len, column)) + 2 for column in zip(*rows, strict=True)]
+        padded = ("".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in rows)
+        tables.append("".join(f"{line.rstrip()}\n" for line in padded))
+    return tables
+
+
+_WRITERS: dict[Format, Callable[[Pipeline, EncodeOptions, Sequence[str]], list[str]]] = {
+    Format.tokens: _tokens,
+    Format.ids: _ids,
+    Format.jsonl: _json_lines,
+    Format.table: _tables,
+}
+
+
+def tokenize(
+    text: Annotated[list[str] | None, Argument(help="Texts. Without any, standard input.", show_default=False)] = None,
+    model: shared.Model = None,
+    word: shared.OtherWord = None,
+    output_format: Annotated[
+        Format, Option("--format", "-f", case_sensitive=False, help="All but tokens include [CLS] and [SEP].")
+    ] = Format.tokens,
+    special_tokens: Annotated[bool, Option(help="Whether to add [CLS] and [SEP].")] = True,
+    inputs: Annotated[list[Path] | None, Option("--input", "-i", help="A file or folder to read.")] = None,
+    field: shared.Field = "text",
+    encoding: shared.TextEncoding = "utf-8",
+    input_format: shared.InputFormat = None,
+    delimiter: shared.Delimiter = None,
+    quotes: shared.Quotes = True,
+    threads: shared.Threads = None,
+) -> None:
+    """Print the tokens of each text, a line for each line."""
+    if text and inputs:
+        raise ValueError("Give either texts or --input, not both.")
+    reading = ReadOptions(**shared.reading(field, encoding, input_format, delimiter, quotes), keep_empty_lines=True)
+    corpus: Corpus = TextCorpus(map(shared.argument_text, text)) if text else FileCorpus(inputs or ["-"], reading)
+    tokenizer = shared.load_tokenizer(model, word, threads)
+    write = partial(_WRITERS[output_format], tokenizer.pipeline, tokenizer.options(special_tokens))
+
+    def lines(texts: list[str]) -> str:
+        chunks = map_chunks(lambda chunk, _: "\n".join([*write(chunk), ""]), texts, None, threads)
+        return "".join(chunks)
+
+    for block in corpus.blocks():
+        sys.stdout.write(block.apply(lines))
+        sys.stdout.flush()

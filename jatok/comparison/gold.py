@@ -1,0 +1,72 @@
+"""Scores segmentations against a CoNLL-U treebank."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
+
+import conllu
+import numpy as np
+
+from jatok.comparison.sides import Side, Spans, Words, text_starts
+from jatok.corpus.formats import line_blocks
+from jatok.corpus.reader import open_bytes
+from jatok.pipeline import map_chunks, release
+
+GoldSentence = tuple[str, list[tuple[int, int]]]  # the text, and its words' spans
+
+
+def _surface_words(sentence: Any) -> Iterator[Any]:
+    """A multiword token stands for its parts, and empty nodes have no text."""
+    covered = 0
+    for token in sentence:
+        if isinstance(token["id"], tuple) and token["id"][1] == "-":
+            covered = token["id"][2]
+            yield token
+        elif isinstance(token["id"], int) and token["id"] > covered:
+            yield token
+
+
+def _parse_sentence(lines: str, where: str) -> GoldSentence:
+    try:
+        sentence = conllu.parse_token_and_metadata(lines)
+    except conllu.exceptions.ParseException as error:
+        raise ValueError(f"{where}: this is not CoNLL-U ({error}).") from None
+    words = list(_surface_words(sentence))
+    spaced = (word["form"] + " " * ((word.get("misc") or {}).get("SpaceAfter") != "No") for word in words)
+    text = sentence.metadata.get("text") or "".join(spaced).rstrip()
+    spans, end = [], 0
+    for word in words:
+        if form := word["form"].strip():
+            if (start := text.find(form, end)) < 0:
+                raise ValueError(f"{where}: the word {form!r} is not in the sentence's text. Mend either one.")
+            spans.append((start, end := start + len(form)))
+    return text, spans
+
+
+def read_gold(path: Path, encoding: str) -> list[GoldSentence]:
+    sentences = []
+    with open_bytes(path) as (_, content):
+        lines = enumerate(chain.from_iterable(block for _, block in line_blocks(content, str(path), encoding)), 1)
+        for is_blank, group in groupby(lines, lambda line: not line[1].strip()):
+            if not is_blank:
+                numbers, block = zip(*group, strict=True)
+                sentences.append(_parse_sentence("\n".join(block), f"{path}, line {numbers[0]}"))
+    if not any(spans for _, spans in sentences):
+        raise ValueError(f"{path} holds no CoNLL-U sentences.")
+    return [sentence for sentence in sentences if sentence[1]]
+
+
+def score(side: Side, gold: Sequence[GoldSentence], threads: int | None) -> dict[str, float]:
+    def count(texts: Sequence[str], spans: Any) -> tuple[int, int, int]:
+        starts = text_starts(texts)
+        rows = side.read(texts)
+        found = Words(rows.sheet, starts).spans
+        release(rows)
+        shifted = np.concatenate([np.array(own, np.int64) + start for own, start in zip(spans, starts, strict=False)])
+        regions = found.differences(Spans(*shifted.T.copy()))
+        return len(found.starts) - int((regions[:, 1] - regions[:, 0]).sum()), len(found.starts), len(shifted)
+
+    texts, spans = zip(*gold, strict=True)
+    right, found, expected = map(sum, zip(*map_chunks(count, texts, spans, threads), strict=True))
+    return {"precision": right / max(found, 1), "recall": right / expected, "f1": 2 * right / (found + expected)}

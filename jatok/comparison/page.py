@@ -1,0 +1,48 @@
+"""A comparison as one HTML page."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from jatok.comparison import summary
+from jatok.display import visible
+
+_WORD_LENGTH_BINS = (1, 2, 3, 4, 5, 6, 7)
+_TEXT_LENGTH_BINS = (0, 9, 17, 33, 65, 129, 257, 513)
+
+
+def _chart(report: dict[str, Any], key: str, lows: Sequence[int]) -> dict[str, Any]:
+    """For each range of lengths, its label and each side's share."""
+    shares = []
+    for side in report["segmenters"].values():
+        counts = [0] * len(lows)
+        for length, count in side[key].items():
+            counts[bisect_right(lows, int(length)) - 1] += count
+        shares.append([count / max(sum(counts), 1) for count in counts])
+    ranges = zip(lows, lows[1:], strict=False)
+    labels = [*(f"{low}–{high - 1}" if high - low > 1 else str(low) for low, high in ranges), f"{lows[-1]}+"]
+    return {"bins": list(zip(labels, zip(*shares, strict=True), strict=True)), "top": max(map(max, shares)) or 1}
+
+
+def render_page(report: dict[str, Any]) -> str:
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
+    has_models = any("tokens" in side for side in report["segmenters"].values())
+    return template.render(
+        report=report,
+        names=list(report["segmenters"]),
+        tables=[table for table in (summary.side_table(report), summary.pair_table(report)) if table[1:]],
+        charts={
+            "Characters per word": _chart(report, "word_lengths", _WORD_LENGTH_BINS),
+            "Words per text" + " (tokens, for a model)" * has_models: _chart(report, "text_lengths", _TEXT_LENGTH_BINS),
+        },
+    )

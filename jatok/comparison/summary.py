@@ -1,0 +1,43 @@
+"""The summary tables, as the terminal and the page both show them."""
+
+from typing import Any
+
+Table = list[list[str]]  # the first row is the header
+
+_SIDE_ROWS = (
+    ("Words per text", "words_per_text", "{:,.1f}"),
+    ("Unknown words", "unknown_word_rate", "{:.2%}"),
+    ("Tokens per text", "tokens_per_text", "{:,.1f}"),
+    ("[UNK] tokens", "unk_rate", "{:.3%}"),
+    ("Characters behind [UNK]", "unk_causes", "{}"),
+    ("Texts over the maximum length", "over_max_length_rate", "{:.2%}"),
+    ("Gold precision", "precision", "{:.3f}"),
+    ("Gold recall", "recall", "{:.3f}"),
+    ("Gold F1", "f1", "{:.3f}"),
+)
+
+
+def side_table(report: dict[str, Any]) -> Table:
+    sides = [
+        side
+        | side.get("gold", {})
+        | {"unk_causes": " ".join(cause["character"] for cause in side.get("unk_characters", ())[:8]) or None}
+        for side in report["segmenters"].values()
+    ]
+    return [["", *report["segmenters"]]] + [
+        [label, *("" if side.get(key) is None else style.format(side[key]) for side in sides)]
+        for label, key, style in _SIDE_ROWS
+        if any(side.get(key) is not None for side in sides)
+    ]
+
+
+def pair_table(report: dict[str, Any]) -> Table:
+    return [["", "Word F1", "Identical texts", "Splits", "Merges", "Crossings"]] + [
+        [
+            f"{pair['a']} → {pair['b']}",
+            f"{pair['f1']:.3f}",
+            f"{pair['identical_rate']:.1%}",
+            *(f"{count:,}" for count in pair["kinds"].values()),
+        ]
+        for pair in report["pairs"]
+    ]

@@ -1,0 +1,100 @@
+"""A comparison in a terminal. Users' text is never read as markup or as control codes."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from jatok.comparison import summary
+from jatok.display import visible
+
+_DIFFERENT = "bold yellow"
+_GAP = " | "
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(visible(text), style)
+
+
+def _cells(column: dict[str, Any], with_pos: bool) -> list[str]:
+    """A column from top to bottom: each side's words, with their tags below."""
+    cells = []
+    for units in column["segments"].values():
+        rows = [[visible(unit[key]) for unit in units] for key in (("text", "pos") if with_pos else ("text",))]
+        widths = [max(map(cell_len, stacked)) for stacked in zip(*rows, strict=True)]
+        padded = [[part + " " * (width - cell_len(part)) for part, width in zip(row, widths, strict=True)] for row in rows]
+        cells += [separator.join(row) for separator, row in zip((" / ", "   "), padded, strict=False)]
+    return cells
+
+
+def sentence_lines(sentence: dict[str, Any], names: list[str], width: int) -> Iterator[Text]:
+    """The sides one above another, with ^ under what differs, wrapped between columns."""
+    columns = sentence["columns"]
+    with_pos = any("pos" in unit for column in columns[:1] for units in column["segments"].values() for unit in units)
+    labels = [*(label for name in names for label in (visible(name), "")[: 1 + with_pos]), ""]
+    indent = max(map(cell_len, labels)) + 2
+    lines: list[Text] = []
+    for column in columns:
+        cells = _cells(column, with_pos)
+        needed = max(map(cell_len, cells))
+        if lines and lines[0].cell_len + len(_GAP) + needed > width:
+            yield from lines
+            lines = []
+        if lines:
+            for line in lines:
+                line.append(" " * len(_GAP) if line is lines[-1] else _GAP, "dim")
+        else:
+            lines = [Text.assemble((label + " " * (indent - cell_len(label)), "bold")) for label in labels]
+        for line, cell in zip(lines, [*cells, "" if column["agree"] else "^" * needed], strict=True):
+            line.append(cell + " " * (needed - cell_len(cell)), "" if column["agree"] else _DIFFERENT)
+    yield from lines
+
+
+def _table(rows: summary.Table) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, heading in enumerate(rows[0]):
+        table.add_column(_plain(heading), justify="right" if index else "left", overflow="fold")
+    for row in rows[1:]:
+        table.add_row(*map(_plain, row))
+    return table
+
+
+def _disagreements(pair: dict[str, Any], top: int) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("Count", justify="right", no_wrap=True)
+    table.add_column("Kind", no_wrap=True)
+    for heading in (pair["a"], pair["b"], "Example"):
+        table.add_column(_plain(heading), overflow="fold")
+    for found in pair["disagreements"][:top]:
+        before, text, after = found["example"].values()
+        example = _plain(before[-6:]) + _plain(text, _DIFFERENT) + _plain(after[:6])
+        words = (_plain(" / ".join(found[side])) for side in "ab")
+        table.add_row(f"{found['count']:,}", found["kind"], *words, example)
+    return table
+
+
+def print_report(console: Console, report: dict[str, Any], top: int = 15) -> None:
+    for sentence in report.get("sentences", ()):
+        for line in sentence_lines(sentence, list(report["segmenters"]), console.width):
+            line.rstrip()
+            console.print(line, soft_wrap=True)
+    if "sentences" in report and not any("gold" in side for side in report["segmenters"].values()):
+        return
+    console.print(Text(f"{report['texts']:,} texts, {report['characters']:,} characters"))
+    console.print(_table(summary.side_table(report)))
+    if report["pairs"]:
+        console.print(_table(summary.pair_table(report)))
+    for pair in report["pairs"]:
+        if pair["disagreements"]:
+            console.print(_disagreements(pair, top))
+
+
+def render_text(report: dict[str, Any]) -> str:
+    out = io.StringIO()
+    print_report(Console(file=out, width=110, color_system=None, force_jupyter=False), report)
+    return out.getvalue().rstrip("\n")

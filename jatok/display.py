@@ -1,0 +1,19 @@
+"""Makes users' text safe to show."""
+
+import json
+import re
+from typing import Any
+
+# Control codes, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    r"""Spells out what would move the cursor or reorder a line, as \x1b or \u202e."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """JSON with Japanese as it is, and with the same characters escaped."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _UNSAFE.sub(lambda found: "\n" if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)

@@ -1,0 +1,58 @@
+"""What differs between transformers 4.57 and 5.x."""
+
+from typing import Any
+
+import transformers
+from transformers import PreTrainedTokenizer
+
+IS_V5 = not transformers.__version__.startswith("4.")
+
+
+class _BaseV4(PreTrainedTokenizer):  # type: ignore[misc]
+    """4.57 leaves BERT's frame of special tokens to each tokenizer class."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        if isinstance(kwargs.get("extra_special_tokens"), list):  # as 5.x saves them
+            kwargs["additional_special_tokens"] = kwargs.pop("extra_special_tokens")
+        super().__init__(**kwargs)
+
+    def build_inputs_with_special_tokens(
+        self, token_ids_0: list[int], token_ids_1: list[int] | None = None
+    ) -> list[int]:
+        second = [] if token_ids_1 is None else [*token_ids_1, self.sep_token_id]
+        return [self.cls_token_id, *token_ids_0, self.sep_token_id, *second]
+
+    def get_special_tokens_mask(
+        self, token_ids_0: list[int], token_ids_1: list[int] | None = None, already_has_special_tokens: bool = False
+    ) -> Any:
+        if already_has_special_tokens:
+            return super().get_special_tokens_mask(token_ids_0, token_ids_1, True)
+        second = [] if token_ids_1 is None else [0] * len(token_ids_1) + [1]
+        return [1] + [0] * len(token_ids_0) + [1] + second
+
+    def create_token_type_ids_from_sequences(
+        self, token_ids_0: list[int], token_ids_1: list[int] | None = None
+    ) -> list[int]:
+        return [0] * (len(token_ids_0) + 2) + ([] if token_ids_1 is None else [1] * (len(token_ids_1) + 1))
+
+
+class _BaseV5(PreTrainedTokenizer):  # type: ignore[misc]
+    """5.x dropped two methods that many programs still call."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"special_tokens_pattern": "cls_sep", **kwargs})
+
+    def encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> Any:
+        return PreTrainedTokenizer.__call__(self, text, text_pair, **kwargs)
+
+    def batch_encode_plus(self, batch_text_or_text_pairs: Any, **kwargs: Any) -> Any:
+        return PreTrainedTokenizer.__call__(self, batch_text_or_text_pairs, **kwargs)
+
+
+Base: Any = _BaseV5 if IS_V5 else _BaseV4
+
+
+def register_with_auto_tokenizer(config_class: type, same_name: type, fast_name: type) -> None:
+    """5.x looks up registered classes by name. 4.57 finds its own first, but prefers a `...Fast` name."""
+    chosen = same_name if IS_V5 else fast_name
+    transformers.AutoTokenizer.register(config_class, slow_tokenizer_class=chosen, exist_ok=True)
