@@ -1,5 +1,6 @@
 """Derives the lattice's tables from MeCab's dictionary files."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -94,13 +95,15 @@ def _merge_lexicons(dictionary: Dictionary) -> tuple[Keys, NDArray[Any]]:
 
 
 def _check_whitespace(keys: Keys, infos: NDArray[np.uint32]) -> bool:
-    """Whether a surface holds whitespace. The lattice relies on no word ending in it."""
+    """Whether a surface that NFKC text can match holds whitespace. The lattice needs none to end in it."""
     classes = infos & CLASS_SET
     is_whitespace = (classes & classes[0x20]) != 0
     in_surface = is_whitespace[np.minimum(keys.codes, 0x10000)] & (keys.codes != 0)
     if (classes[is_whitespace] != classes[0x20]).any() or in_surface[keys.ends - 1].any():
         raise NotModelled("its words can end in whitespace")
-    return bool(in_surface.any())
+    spaced = np.unique(np.searchsorted(keys.ends, np.flatnonzero(in_surface)))
+    surfaces = ("".join(map(chr, keys.codes[keys.begins[key] : keys.ends[key]])) for key in spaced)
+    return any(unicodedata.is_normalized("NFKC", surface) for surface in surfaces)
 
 
 def _estimate_frequencies(keys: Keys) -> NDArray[np.float64]:

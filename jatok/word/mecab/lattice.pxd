@@ -2,7 +2,7 @@ cimport cython
 
 from jatok.flat.buffer cimport Buffer
 from jatok.flat.sheet cimport Sheet
-from jatok.flat.trie cimport Trie
+from jatok.flat.trie cimport PrefixSearch
 from jatok.word.splitters cimport Splitter
 
 cdef int UNKNOWN_WORD, WORD
@@ -11,15 +11,15 @@ cdef long long _NO_PATH
 
 
 cdef class Lattice(Splitter):
-    cdef Trie trie
+    cdef PrefixSearch prefixes
     cdef const unsigned short[::1] entries, margins
     cdef const int[::1] unknown
     cdef const unsigned int[::1] infos
     cdef const short[::1] costs
-    cdef Py_ssize_t left_ids, margin_side, longest_word, bucket_size, ring_mask, whitespace
+    cdef Py_ssize_t left_ids, margin_side, bucket_size, ring_mask, whitespace
     cdef long long[::1] bucket_counts, bucket_best, nodes, survivors
-    cdef Py_ssize_t first_survivor, survivor_count, furthest_end
-    cdef Buffer history, matches
+    cdef Py_ssize_t first_survivor, survivor_count, furthest_end, block_begin
+    cdef Buffer history
 
     cdef bint _frees_gil(self) noexcept
 
@@ -36,6 +36,7 @@ cdef class Lattice(Splitter):
     cdef inline void _restart_history(self, Py_ssize_t position) noexcept nogil
 
     @cython.final
+    @cython.locals(at=Py_ssize_t, match=Py_ssize_t)
     cdef inline void _propose_words(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
 
     @cython.final

@@ -14,7 +14,7 @@ import numpy as np
 from jatok.flat.buffer import Buffer
 from jatok.flat.kinds import UNKNOWN_WORD, WORD
 from jatok.flat.sheet import Sheet
-from jatok.flat.trie import Trie
+from jatok.flat.trie import PrefixSearch, Trie
 from jatok.limits import let_signals_run
 from jatok.word.mecab.tables import CLASS_SET, COST_BIAS, LatticeTables
 from jatok.word.splitters import Splitter
@@ -29,16 +29,15 @@ class Lattice(Splitter):
     """One thread's workspace for searching shared tables."""
 
     def __init__(self, tables: LatticeTables) -> None:
-        self.trie = Trie(tables.trie)
         self.entries = tables.entries.data
         self.unknown = tables.unknown.data
         self.infos = tables.infos.data
         self.costs = tables.costs.data
         self.margins = tables.margins.data
-        self.left_ids, self.margin_side, self.longest_word, self.bucket_size, _ = tables.limits.tolist()
+        self.left_ids, self.margin_side, longest_word, self.bucket_size, _ = tables.limits.tolist()
         self.whitespace = int(tables.infos[0x20]) & CLASS_SET
 
-        buckets = 1 << int(self.longest_word).bit_length()
+        buckets = 1 << int(longest_word).bit_length()
         self.ring_mask = buckets - 1
         self.bucket_counts = np.zeros(buckets, np.int64).data
         self.bucket_best = np.full(buckets, _NO_PATH, np.int64).data  # cost << 16 | right id
@@ -48,8 +47,7 @@ class Lattice(Splitter):
         self.survivors = np.empty(2 * self.bucket_size, np.int64).data
         # Each survivor since the path last settled: its end, then its predecessor's place << 1 | unknown.
         self.history = Buffer()
-        self.matches = Buffer()
-        self.matches.reserve(2 * self.longest_word + 2)
+        self.prefixes = PrefixSearch(Trie(tables.trie), longest_word)
 
     def _frees_gil(self) -> bool:
         return True
@@ -67,6 +65,7 @@ class Lattice(Splitter):
         self.survivors[1] = 0
         self._restart_history(begin)
         self.furthest_end = begin
+        self.block_begin = begin - self.prefixes.block_size
         visible_words = 0
         next_signal = begin + _CHARS_BETWEEN_SIGNALS
         position = self._skip_whitespace(sheet, begin, end)
@@ -97,12 +96,17 @@ class Lattice(Splitter):
         self.survivor_count = 1
 
     def _propose_words(self, sheet: Sheet, begin: int, end: int) -> None:
-        found = self.trie.find_prefixes(sheet.chars, begin, min(end, begin + self.longest_word), self.matches)
+        if begin >= self.block_begin + self.prefixes.block_size:
+            self.block_begin = begin
+            self.prefixes.search(sheet.chars, begin, end)
+        offset = begin - self.block_begin
+        found = self.prefixes.counts[offset]
         info = self._info(sheet, begin)
         if found == 0 or info >> 31:  # the class has `invoke`
             self._propose_unknown_words(sheet, begin, end, info, found == 0)
         for match in range(found):
-            self._add_nodes(self.matches.data[2 * match], self.matches.data[2 * match + 1], 0)
+            at = 2 * (match * self.prefixes.block_size + offset)
+            self._add_nodes(self.prefixes.matches[at], self.prefixes.matches[at + 1], 0)
 
     def _propose_unknown_words(self, sheet: Sheet, begin: int, end: int, info: int, needed: bool) -> None:
         entries = self.unknown[info >> 18 & 255]

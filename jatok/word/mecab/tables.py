@@ -22,7 +22,7 @@ class LatticeTables(NamedTuple):
     margins:       [a, b] is the most by which right id b can connect more cheaply than right id a.
                    The last row and column stand for all rarer ids.
     limits:        left ids, side of `margins`, longest word, most nodes that end at one position,
-                   and whether any surface holds whitespace.
+                   and whether any surface in NFKC holds whitespace.
     """
 
     labels: NDArray[np.int32]

@@ -1,0 +1,1 @@
+"""Times jatok beside transformers and other libraries. See docs/performance.md."""

@@ -1,0 +1,148 @@
+"""Calls within a process, each as a multiple of the reference's speed on the same call."""
+
+import statistics
+from functools import cache, partial
+
+import transformers
+
+import jatok
+from benchmarks import baselines, texts
+from benchmarks.measure import ROUNDS, Row, speed_up, timed
+
+_INPUTS = ["input_ids", "token_type_ids", "attention_mask"]
+_CHARS = 200_000
+_SUDACHI = {"word_tokenizer_type": "sudachi"}
+
+
+def load(folder, threads=1, **settings):
+    """Ours and the reference, which is asked for the same three outputs."""
+    ours = jatok.BertJapaneseTokenizer.from_pretrained(folder, num_threads=threads, **settings)
+    return ours, transformers.BertJapaneseTokenizer.from_pretrained(folder, model_input_names=_INPUTS, **settings)
+
+
+@cache
+def pair_for(dictionary, threads=1):
+    folder, settings = texts.MODELS[dictionary]
+    return load(folder, threads, **settings)
+
+
+def _plain(result):
+    if isinstance(result, list):
+        return [_plain(item) if hasattr(item, "keys") else item for item in result]
+    return {key: result[key].tolist() if hasattr(result[key], "tolist") else result[key] for key in _INPUTS}
+
+
+def ratio(tokenizers, call, samples, reference_call=None):
+    ours, reference = tokenizers
+    return speed_up(partial(call, ours), partial(reference_call or call, reference), samples, _plain)
+
+
+def batch(tokenizer, sample):
+    return tokenizer(sample)
+
+
+def one_at_a_time(tokenizer, sample):
+    return [tokenizer(text) for text in sample]
+
+
+def tokenize(tokenizer, sample):
+    return [tokenizer.tokenize(text) for text in sample]
+
+
+def with_offsets(tokenizer, sample):
+    return tokenizer(sample, return_offsets_mapping=True)
+
+
+def padded(tensors, as_pairs, tokenizer, sample):
+    options = {"padding": True, "truncation": True, "max_length": 128, "return_tensors": tensors}
+    size = 64 if as_pairs else 32
+    groups = (sample[start : start + size] for start in range(0, len(sample) - size + 1, size))
+    return [tokenizer(group[:32], group[32:] or None, **options) for group in groups]
+
+
+def _samples(genre="mixed", chars=_CHARS):
+    return texts.samples(genre, ROUNDS + 1, chars)
+
+
+def _against_glue(dictionary):
+    ours = pair_for(dictionary)[0]
+    glued = (
+        baselines.fugashi_into_tokenizers(dictionary),
+        baselines.fugashi_and_word_cache(dictionary, texts.first_chars(texts.genre("documents"), 2_000_000)),
+    )
+    return [speed_up(lambda sample: ours(sample)["input_ids"], baseline, _samples()) for baseline in glued]
+
+
+def _native(dictionary):
+    ours = jatok.Tokenizer.from_pretrained(texts.MODELS[dictionary][0], num_threads=1)
+    reference = pair_for(dictionary)[1]
+    return speed_up(lambda s: [e.ids for e in ours.encode_batch(s)], lambda s: reference(s)["input_ids"], _samples())
+
+
+def _decoding(dictionary):
+    ids = [pair_for(dictionary)[0](sample)["input_ids"] for sample in _samples()]
+    return ratio(pair_for(dictionary), lambda tokenizer, rows: tokenizer.batch_decode(rows), ids)
+
+
+def _truncated_document(dictionary):
+    documents = ["\n".join(sample) for sample in _samples("documents", 345_000)]
+    return ratio(pair_for(dictionary), lambda tok, text: tok(text, truncation=True, max_length=512), documents)
+
+
+def _by_dictionary(label, measure, floor="", goal=""):
+    return Row(label, [measure(dictionary) for dictionary in texts.MODELS], floor, goal)
+
+
+def call_rows():
+    def timing(call, genre="mixed", threads=1, chars=_CHARS, reference_call=None):
+        return lambda name: ratio(pair_for(name, threads), call, _samples(genre, chars), reference_call)
+
+    def other_model(folder, threads=1, chars=_CHARS, **settings):
+        return ratio(load(folder, threads, **settings), batch, _samples(chars=chars))
+
+    yield _by_dictionary("`tok(texts)`", timing(batch), 12, 20)
+    yield _by_dictionary("`tok(texts)`, two threads", timing(batch, threads=2, chars=450_000), 20, 35)
+    into_tokenizers, word_cache = zip(*map(_against_glue, texts.MODELS), strict=True)
+    yield Row("`tok(texts)`, against fugashi feeding tokenizers", into_tokenizers, 2.5, 4)
+    yield Row("`tok(texts)`, against fugashi and a warm word cache", word_cache, 2.5, 4)
+    yield _by_dictionary("`tok(text)`, one at a time", timing(one_at_a_time), 10, 15)
+    yield _by_dictionary("`tok.tokenize(text)`", timing(tokenize), 6, 10)
+    yield _by_dictionary("32 texts, padded and truncated, to NumPy", timing(partial(padded, "np", False)), 12, 20)
+    if transformers.is_torch_available():
+        yield _by_dictionary("32 pairs, padded and truncated, to PyTorch", timing(partial(padded, "pt", True)), 12, 20)
+    yield _by_dictionary("offsets, against the reference without", timing(with_offsets, reference_call=batch), 7, 12)
+    yield _by_dictionary("`batch_decode`", _decoding, 10, 25)
+    yield _by_dictionary(
+        "a character model",
+        lambda name: other_model(texts.CHARACTER_MODEL, mecab_kwargs={"mecab_dic": name.replace("-", "_")}),
+        30,
+        80,
+    )
+    yield _by_dictionary("a 1 MB document, truncated to 512", _truncated_document, 100, 500)
+    yield _by_dictionary("`jatok.Tokenizer.encode_batch`", _native, 10)
+    v3 = texts.MODELS["unidic-lite"][0]
+    yield Row("Sudachi", [other_model(v3, **_SUDACHI)], 2, 2.5)
+    yield Row("Sudachi, two threads", [other_model(v3, 2, 450_000, **_SUDACHI)], 3.3, 4.5)
+
+
+def genre_rows():
+    for genre in list(texts.GENRES)[1:]:
+        samples = _samples(genre, 100_000)
+        calls = (batch, one_at_a_time)
+        yield Row(genre, [ratio(pair_for(name), call, samples) for call in calls for name in texts.MODELS])
+
+
+def scaling_rows():
+    def growth(shape, dictionary):
+        ours = pair_for(dictionary)[0]
+        ratios = []
+        for large in texts.samples("documents", 3, 3_000_000):
+            tenths = [timed(ours, shape(large[start::10]))[0] for start in range(10)]
+            ratios.append(timed(ours, shape(large))[0] / statistics.mean(tenths))
+        return statistics.median(ratios)
+
+    def as_paragraphs(documents):
+        return [line for document in documents for line in document.split("\n")]
+
+    yield _by_dictionary("Time for ten times the text, as one document", partial(growth, "\n".join), "≤ 12")
+    yield _by_dictionary("Time for ten times the text, as many", partial(growth, as_paragraphs), "≤ 12")

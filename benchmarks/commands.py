@@ -1,0 +1,108 @@
+"""Whole processes, from start to exit, on every core."""
+
+import gzip
+import os
+import shutil
+import statistics
+import tempfile
+from pathlib import Path
+
+import pyarrow.parquet
+
+import jatok
+from benchmarks import texts
+from benchmarks.calls import pair_for
+from benchmarks.measure import Row, run_python, timed
+
+# The reference starts faster where it finds no PyTorch, which is the harder case for us.
+_WITHOUT_TORCH = "import sys, runpy; sys.modules['torch'] = None; runpy.run_module('benchmarks.rivals', None, '__main__', True)"
+
+
+def _jatok(*arguments, **options):
+    return run_python("-m", "jatok", *arguments, **options)
+
+
+def _rival(*arguments, **options):
+    return run_python("-m", "benchmarks.rivals", *arguments, **options)
+
+
+def _same(ours, theirs):
+    if ours.output != theirs.output:
+        raise SystemExit("The outputs differ, so their times mean nothing.")
+    return theirs.seconds / ours.seconds
+
+
+def _start(dictionary, cached):
+    ratios = []
+    for _ in range(5):
+        with tempfile.TemporaryDirectory() as empty:
+            environment = os.environ if cached else os.environ | {"JATOK_CACHE_DIR": empty}
+            ours = _rival("first_result", "jatok", dictionary, env=environment)
+        ratios.append(_same(ours, run_python("-c", _WITHOUT_TORCH, "first_result", "transformers", dictionary)))
+    return statistics.median(ratios)
+
+
+def _private_memory(dictionary):
+    ours, theirs = (float(_rival("private_memory", name, dictionary).output) for name in ("jatok", "transformers"))
+    return ours / theirs
+
+
+def process_rows():
+    yield Row("A new process to first result, tables cached", [_start(name, True) for name in texts.MODELS], 3, 5)
+    yield Row("Time of the very first start", [1 / _start(name, False) for name in texts.MODELS], "≤ 3")
+    yield Row("Private memory of a further worker", list(map(_private_memory, texts.MODELS)), "≤ 1")
+
+
+def _pipe(dictionary):
+    path = texts.CORPORA / "jaquad.txt"
+    with path.open("rb") as ours, path.open("rb") as theirs:
+        command = ("tokenize", "--model", texts.MODELS[dictionary][0], "--format", "ids")
+        return _same(_jatok(*command, stdin=ours), _rival("tokenize", dictionary, stdin=theirs))
+
+
+def _datasets_map(dictionary):
+    path = texts.CORPORA / "jaquad.txt"
+    return _same(*(_rival("datasets_map", library, dictionary, path) for library in ("jatok", "transformers")))
+
+
+def _encode(dictionary, corpus, output):
+    run = _jatok("encode", corpus, "--model", texts.MODELS[dictionary][0], "--output", output, "--force")
+    seconds, expected = timed(lambda: pair_for(dictionary)[1](texts.lines(texts.KYOTO.name))["input_ids"])
+    if pyarrow.parquet.read_table(output)["input_ids"].to_pylist() != expected:
+        raise SystemExit("The outputs differ, so their times mean nothing.")
+    return seconds / run.seconds
+
+
+def _tokens_on_other_text(vocabulary_folder):
+    settings = {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_dic": "unidic_lite"}}
+    tokenizer = jatok.Tokenizer.from_pretrained(vocabulary_folder, **settings)
+    return sum(map(len, tokenizer.encode_batch(texts.genre("mixed"), add_special_tokens=False)))
+
+
+def _training_rows(corpus, scratch):
+    ours = _jatok("train", corpus, "--output", scratch / "ours")
+    for how, label, floor in (("wakati", "fugashi feeding", 2.5), ("custom", "a custom pre-tokenizer and", 10)):
+        theirs = _rival("train", how, corpus, scratch / how)
+        yield Row(f"`jatok train`, against {label} tokenizers' trainer", [None, theirs.seconds / ours.seconds], floor)
+    tokens = _tokens_on_other_text(scratch / "ours") / _tokens_on_other_text(scratch / "wakati")
+    yield Row("Tokens on other text, against their vocabulary", [None, f"{tokens:.4f}"], "≤ 1.01")
+    tenfold = _jatok("train", *[corpus] * 10, "--output", scratch / "tenfold")
+    yield Row("`jatok train`, peak MB on 49 MB", [None, ours.peak_megabytes], "< 1000")
+    yield Row("`jatok train`, peak MB on 490 MB", [None, tenfold.peak_megabytes], "no more")
+
+
+def command_rows():
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        corpus = scratch / "kyoto.txt"
+        with gzip.open(texts.KYOTO) as packed, corpus.open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+        yield Row("`datasets.map` over 12 MB", list(map(_datasets_map, texts.MODELS)))
+        yield Row("`jatok tokenize` on a pipe, 12 MB", list(map(_pipe, texts.MODELS)))
+        yield from _training_rows(corpus, scratch)
+        compare = _rival("fugashi_with_both", corpus).seconds / _jatok("compare", corpus, "--json").seconds
+        yield Row("`jatok compare`, against fugashi with both dictionaries", [compare], 2)
+        encode = [_encode(dictionary, corpus, scratch / "encoded") for dictionary in texts.MODELS]
+        yield Row("`jatok encode`, against the reference's batch call", encode, 20)
+        large = _jatok("encode", *[corpus] * 41, "--output", scratch / "large")
+        yield Row("`jatok encode`, peak MB on 2 GB", [None, large.peak_megabytes], "< 1000")

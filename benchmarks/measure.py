@@ -1,0 +1,64 @@
+"""Timing, and the rows of the tables."""
+
+import gc
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+import psutil
+
+ROUNDS = 5
+
+
+class Row(NamedTuple):
+    label: str
+    values: list  # one for each column
+    floor: object = ""
+    goal: object = ""
+
+
+def timed(function, *args):
+    gc.collect()
+    start = time.perf_counter()
+    result = function(*args)
+    return time.perf_counter() - start, result
+
+
+def speed_up(ours, theirs, samples, comparable=lambda result: result):
+    """The median ratio over all samples but the first, which warms both up. Outputs must be equal."""
+    ratios = []
+    for sample in samples:
+        their_time, expected = timed(theirs, sample)
+        our_time, result = timed(ours, sample)
+        if comparable(result) != comparable(expected):
+            raise SystemExit("The outputs differ, so their times mean nothing.")
+        ratios.append(their_time / our_time)
+        del result, expected
+    return statistics.median(ratios[1:])
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+    output: bytes
+
+
+def run_python(*arguments, **options):
+    """A whole process. Its peak resident memory includes the dictionary tables that it maps."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=output, stderr=errors, **options)
+        watched = psutil.Process(process.pid)
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, watched.memory_info().rss)
+            time.sleep(0.005)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise SystemExit(errors.read().decode())
+        return Run(seconds, peak / 1e6, output.read())
