@@ -10,7 +10,7 @@ from benchmarks import baselines, texts
 from benchmarks.measure import ROUNDS, Row, speed_up, timed
 
 _INPUTS = ["input_ids", "token_type_ids", "attention_mask"]
-_CHARS = 200_000
+_CHARS = 450_000
 _SUDACHI = {"word_tokenizer_type": "sudachi"}
 
 
@@ -94,14 +94,14 @@ def _by_dictionary(label, measure, floor="", goal=""):
 
 
 def call_rows():
-    def timing(call, genre="mixed", threads=1, chars=_CHARS, reference_call=None):
-        return lambda name: ratio(pair_for(name, threads), call, _samples(genre, chars), reference_call)
+    def timing(call, threads=1, reference_call=None):
+        return lambda name: ratio(pair_for(name, threads), call, _samples(), reference_call)
 
-    def other_model(folder, threads=1, chars=_CHARS, **settings):
-        return ratio(load(folder, threads, **settings), batch, _samples(chars=chars))
+    def other_model(folder, threads=1, **settings):
+        return ratio(load(folder, threads, **settings), batch, _samples())
 
     yield _by_dictionary("`tok(texts)`", timing(batch), 12, 20)
-    yield _by_dictionary("`tok(texts)`, two threads", timing(batch, threads=2, chars=450_000), 20, 35)
+    yield _by_dictionary("`tok(texts)`, two threads", timing(batch, threads=2), 20, 35)
     into_tokenizers, word_cache = zip(*map(_against_glue, texts.MODELS), strict=True)
     yield Row("`tok(texts)`, against fugashi feeding tokenizers", into_tokenizers, 2.5, 4)
     yield Row("`tok(texts)`, against fugashi and a warm word cache", word_cache, 2.5, 4)
@@ -122,12 +122,12 @@ def call_rows():
     yield _by_dictionary("`jatok.Tokenizer.encode_batch`", _native, 10)
     v3 = texts.MODELS["unidic-lite"][0]
     yield Row("Sudachi", [other_model(v3, **_SUDACHI)], 2, 2.5)
-    yield Row("Sudachi, two threads", [other_model(v3, 2, 450_000, **_SUDACHI)], 3.3, 4.5)
+    yield Row("Sudachi, two threads", [other_model(v3, 2, **_SUDACHI)], 3.3, 4.5)
 
 
 def genre_rows():
     for genre in list(texts.GENRES)[1:]:
-        samples = _samples(genre, 100_000)
+        samples = _samples(genre, 250_000)
         calls = (batch, one_at_a_time)
         yield Row(genre, [ratio(pair_for(name), call, samples) for call in calls for name in texts.MODELS])
 

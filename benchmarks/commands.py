@@ -1,5 +1,6 @@
 """Whole processes, from start to exit, on every core."""
 
+import compileall
 import gzip
 import os
 import shutil
@@ -48,6 +49,7 @@ def _private_memory(dictionary):
 
 
 def process_rows():
+    compileall.compile_dir(Path(jatok.__file__).parent, quiet=1)  # as an install does
     yield Row("A new process to first result, tables cached", [_start(name, True) for name in texts.MODELS], 3, 5)
     yield Row("Time of the very first start", [1 / _start(name, False) for name in texts.MODELS], "≤ 3")
     yield Row("Private memory of a further worker", list(map(_private_memory, texts.MODELS)), "≤ 1")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 class Row(NamedTuple):

@@ -44,7 +44,7 @@ def first_chars(texts, chars):
 
 def _mixed():
     names = ("jaquad.txt", "persona_chat.txt", "aozora.txt", "laws.txt")
-    return [text for name in names for text in first_chars(_shuffled(lines(name)), 700_000)]
+    return [text for name in names for text in first_chars(_shuffled(lines(name)), 450_000)]
 
 
 def _documents():

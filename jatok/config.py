@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from jatok.subword import SubwordModel, subword_type
-from jatok.vocabulary import MAX_ID, AddedToken, next_free_id
+from jatok.vocabulary import MAX_ID, AddedToken, ids_of, next_free_id
 from jatok.word import WordTokenizer, of_type
 
 BERT_SPECIAL_TOKENS = {
@@ -102,7 +102,7 @@ class Config:
     def with_tokens(self, tokens: list[AddedToken], model: SubwordModel) -> "Config":
         """Adds tokens. One that the model or an earlier addition has keeps its id."""
         added = dict(self.added_tokens)
-        ids = dict(zip(model.entries, range(len(model.entries)), strict=True))
+        ids = ids_of(model.entries)
         ids.update((token.content, token_id) for token_id, token in added.items())
         free_id = next_free_id(model.entries, added)
         for token in tokens:

@@ -5,15 +5,7 @@ from jatok.normalize cimport Normalizer
 from jatok.rows cimport Rows
 
 cdef int END_OF_GIVEN_WORD, END_OF_SEQUENCE
-cdef Py_ssize_t MAX_TEXT_CHARS, _CHUNK_CHARS, _CHARS_PER_SAMPLE
-
-
-@cython.locals(size=Py_ssize_t)
-cdef Py_ssize_t _size(text) except -1
-
-
-@cython.locals(size=Py_ssize_t, index=Py_ssize_t)
-cpdef list chunk_ends(texts, pairs)
+cdef Py_ssize_t MAX_TEXT_CHARS
 
 
 @cython.locals(index=Py_ssize_t)

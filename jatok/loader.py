@@ -10,32 +10,6 @@ from jatok.limits import MAX_TEXT_CHARS, as_plain_text, text_too_long
 from jatok.normalize import Normalizer
 from jatok.rows import Rows
 
-_CHUNK_CHARS = 1 << 15  # enough to hide the cost of a call, and few enough to stay in the cache
-_CHARS_PER_SAMPLE = 8  # what a sample costs beyond its characters
-
-
-def _size(text: Any) -> int:
-    if isinstance(text, str):
-        return len(text)
-    size = 0
-    if isinstance(text, (list, tuple)):
-        for part in text:
-            size += _size(part)
-    return size
-
-
-def chunk_ends(texts: Sequence[Any], pairs: Sequence[Any] | None) -> list[int]:
-    """Where to cut a batch into units of work."""
-    ends = []
-    size = 0
-    for index in range(len(texts)):
-        if size >= _CHUNK_CHARS:
-            ends.append(index)
-            size = 0
-        size += _CHARS_PER_SAMPLE + _size(texts[index]) + (0 if pairs is None else _size(pairs[index]))
-    ends.append(len(texts))
-    return ends
-
 
 def load_samples(
     rows: Rows, texts: Sequence[Any], pairs: Sequence[Any] | None, normalizer: Normalizer, added: AddedTokens | None

@@ -3,10 +3,8 @@
 import unicodedata
 from collections.abc import Callable, Collection
 
-import numpy as np
-
 from jatok.flat.kinds import WORD
-from jatok.flat.sheet import Sheet
+from jatok.flat.sheet import Sheet, code_point_table
 from jatok.limits import MAX_COMBINING_MARKS, MAX_TEXT_CHARS, text_too_long, too_many_marks
 
 # A table entry is one of these or, for a character that becomes one character, that code point + 1.
@@ -61,7 +59,7 @@ class Normalizer:
 
     def __init__(self, function: Callable[[str], str]) -> None:
         self.function = function
-        self.table = np.zeros(0x110000, np.int32).data
+        self.table = code_point_table()
 
     def _entry(self, code: int) -> int:
         if self.table[code] == _NOT_SEEN:

@@ -1,25 +1,21 @@
 """The one path from text to rows of ids, behind every interface."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from jatok.added_tokens import AddedTokens
 from jatok.config import Config
 from jatok.decoder import Decoder
 from jatok.flat.pool import Pool
 from jatok.limits import as_plain_text
-from jatok.loader import chunk_ends, load_samples
+from jatok.loader import load_samples
 from jatok.options import EncodeOptions
 from jatok.rows import Rows
-from jatok.subword import SubwordModel, SubwordTokenizer, subword_type
-from jatok.threads import map_in_threads
+from jatok.subword import SubwordModel, subword_type
+from jatok.subword.base import SubwordTokenizer
 from jatok.vocabulary import Vocabulary
 from jatok.word import WordTokenizer
-
-R = TypeVar("R")
 
 _WORKSPACES = Pool(Rows)
 _MOST_KEPT = 32
@@ -35,15 +31,17 @@ def release(rows: Rows) -> None:
 class Pipeline:
     """Does not change once it is made, so threads can share it."""
 
-    def __init__(self, config: Config, model: SubwordModel, words: WordTokenizer) -> None:
+    def __init__(self, config: Config, model: SubwordModel, words: WordTokenizer, entry_ids: dict[str, int] | None = None) -> None:
         self.config = config
         self.model = model
         self.words = words
         self.special_tokens = config.special_tokens
-        self.vocabulary = Vocabulary(model.entries, config.added_tokens, config.named_tokens.get("unk_token", ""))
+        unk_token = config.named_tokens.get("unk_token", "")
+        self.vocabulary = Vocabulary(model.entries, config.added_tokens, unk_token, entry_ids)
         self.added_tokens = AddedTokens(config.added_tokens, config.do_lower_case)
         self.model_subwords = subword_type(config.subword_tokenizer_type).create(self.vocabulary, model.library_file)
         self.subwords = self.model_subwords if config.do_subword_tokenize else SubwordTokenizer(self.vocabulary)
+        self._decoder: Decoder | None = None
         self._cls_id, self._sep_id, self.pad_id = map(self._named_id, ("cls_token", "sep_token", "pad_token"))
 
     @classmethod
@@ -59,9 +57,11 @@ class Pipeline:
         token = self.config.named_tokens.get(name)
         return -1 if token is None else self.vocabulary.id_or_unk(token)
 
-    @cached_property
+    @property
     def decoder(self) -> Decoder:
-        return Decoder(self.model_subwords, self.special_tokens)
+        if self._decoder is None:
+            self._decoder = Decoder(self.model_subwords, self.special_tokens)
+        return self._decoder
 
     def segment(
         self,
@@ -104,19 +104,3 @@ class Pipeline:
         tokens = self.subwords.tokens(rows.sheet)
         release(rows)
         return tokens
-
-
-def map_chunks(
-    encode: Callable[[Sequence[Any], Sequence[Any] | None], R],
-    texts: Sequence[Any],
-    pairs: Sequence[Any] | None,
-    threads: int | None,
-) -> Iterator[R]:
-    """Calls `encode` on chunks of a batch, in several threads. There is at least one chunk."""
-    if pairs is not None and len(pairs) != len(texts):
-        raise ValueError(f"There are {len(texts)} texts but {len(pairs)} second texts. Pass one for each.")
-    ends = chunk_ends(texts, pairs)
-    if len(ends) == 1 and threads in (None, 1):
-        return iter((encode(texts, pairs),))
-    chunks = (slice(*bounds) for bounds in pairwise([0, *ends]))
-    return map_in_threads(lambda chunk: encode(texts[chunk], pairs and pairs[chunk]), chunks, threads)

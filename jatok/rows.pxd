@@ -4,7 +4,13 @@ from jatok.flat.buffer cimport Buffer
 from jatok.flat.sheet cimport Sheet
 
 cdef int ATTENTION_MASK, ENDS, IDS, POSITIONS, SEQUENCE_IDS, SPECIAL_TOKENS_MASK, STARTS, TYPE_IDS, WORD_IDS
-cdef list _NUMBERS
+cdef list _NUMBERS, _SPANS
+
+cdef _number(Py_ssize_t value)
+
+
+@cython.locals(at=cython.longlong)
+cdef _span(long long start, long long end)
 
 cdef list _windows(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t size, options)
 
@@ -44,8 +50,14 @@ cdef class Rows:
     @cython.locals(position=Py_ssize_t)
     cdef inline void _fill(self, Buffer source, int value, Py_ssize_t begin, Py_ssize_t end) noexcept
 
-    @cython.locals(position=Py_ssize_t, value=Py_ssize_t, row=list)
-    cdef list _list(self, Py_ssize_t begin, Py_ssize_t end)
+    @cython.locals(_=Py_ssize_t)
+    cdef list _empty_lists(self, lists)
+
+    @cython.locals(position=Py_ssize_t)
+    cdef _fill_list(self, list row, Py_ssize_t begin, Py_ssize_t end)
 
     @cython.locals(begin=Py_ssize_t, row=Py_ssize_t)
-    cpdef list lists(self, int column)
+    cpdef list lists(self, int column, empty=*)
+
+    @cython.locals(starts="const int[::1]", begin=Py_ssize_t, index=Py_ssize_t, position=Py_ssize_t, row=list)
+    cpdef list offsets(self, empty=*)

@@ -1,6 +1,6 @@
 """Arranges a sheet's tokens as model inputs: truncation, windows and special tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,31 @@ from jatok.flat.buffer import Buffer
 from jatok.flat.sheet import Sheet
 from jatok.options import EncodeOptions
 
-# Lists of ids share these objects instead of making one per token. Index 0 is for -1.
-_NUMBERS: list[int | None] = [None, *range(1 << 15)]
+# Lists share these objects instead of making one for each token.
+_NUMBERS: list[int | None] = [None, *range(1 << 15)]  # from -1
+_SPANS: list[tuple[int, int] | None] = [None] * (2048 * 8)  # by start * 8 + length, made on first use
+
+
+def _number(value: int) -> int | None:
+    return _NUMBERS[value + 1] if value + 1 < len(_NUMBERS) else value
+
+
+def _span(start: int, end: int) -> tuple[int, int] | None:
+    at = start * 8 + end - start
+    if not (0 <= end - start < 8 and at < len(_SPANS)):
+        return (start, end)
+    if _SPANS[at] is None:
+        _SPANS[at] = (start, end)
+    return _SPANS[at]
+
+
+def empty_lists(count: int) -> Iterator[list[Any]]:
+    """Lists for a large batch, made before any is filled.
+
+    Making lists triggers the garbage collector, which would otherwise read every number in the
+    earlier ones, several times over. That took a fifth of a batch's time.
+    """
+    return iter([[] for _ in range(count)])
 
 
 def _windows(begin: int, end: int, size: int, options: EncodeOptions) -> list[tuple[int, int]]:
@@ -195,25 +218,48 @@ class Rows:
         self._lay_out(column)
         return self.values.array[: self.total].astype(dtype)
 
-    def _list(self, begin: int, end: int) -> list[Any]:
-        numbers = _NUMBERS
-        row: list[int | None] = [None] * (end - begin)
-        for position in range(begin, end):
-            value = self.values.data[position]
-            row[position - begin] = numbers[value + 1] if value + 1 < len(numbers) else value
-        return row
+    def _empty_lists(self, lists: Iterator[list[Any]] | None) -> list[list[Any]]:
+        return [[] if lists is None else next(lists) for _ in range(self.row_ends.size)]
 
-    def lists(self, column: int) -> list[list[Any]]:
+    def _fill_list(self, row: list[Any], begin: int, end: int) -> None:
+        """Repeats one value and then mends the rest, which for a mask is little or nothing."""
+        if begin == end:
+            return
+        usual = self.values.data[begin]
+        row.append(_number(usual))
+        row *= end - begin
+        for position in range(begin, end):
+            if self.values.data[position] != usual:
+                row[position - begin] = _number(self.values.data[position])
+
+    def lists(self, column: int, empty: Iterator[list[Any]] | None = None) -> list[list[Any]]:
+        """One column as a list for each row, using up the lists in `empty` if it is given."""
         self._lay_out(column)
-        rows = []
+        rows = self._empty_lists(empty)
         begin = 0
         for row in range(self.row_ends.size):
-            rows.append(self._list(begin, self.row_ends.data[row]))
+            self._fill_list(rows[row], begin, self.row_ends.data[row])
             begin = self.row_ends.data[row]
         return rows
 
-    def first_row(self, columns: Iterable[tuple[str, int]]) -> dict[str, list[Any]]:
-        return {key: self.lists(column)[0] for key, column in columns}
+    def only_row(self, columns: Iterable[tuple[str, int]]) -> dict[str, list[Any]]:
+        """Several columns by name, when there is one row."""
+        data: dict[str, list[Any]] = {}
+        for key, column in columns:
+            self._lay_out(column)
+            data[key] = []
+            self._fill_list(data[key], 0, self.total)
+        return data
 
-    def offsets(self) -> list[list[Any]]:
-        return list(map(list, map(zip, self.lists(STARTS), self.lists(ENDS))))
+    def offsets(self, empty: Iterator[list[Any]] | None = None) -> list[list[Any]]:
+        """Like `lists`, with (start, end) for each token."""
+        starts = self.array(STARTS).data
+        self._lay_out(ENDS)
+        rows = self._empty_lists(empty)
+        begin = 0
+        for index in range(self.row_ends.size):
+            row = rows[index]
+            for position in range(begin, self.row_ends.data[index]):
+                row.append(_span(starts[position], self.values.data[position]))
+            begin = self.row_ends.data[index]
+        return rows

@@ -13,7 +13,8 @@ from jatok.encoding import Details, Encoding
 from jatok.known_models import DEFAULT_MODEL, with_dictionary_named
 from jatok.limits import as_plain_text
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline, map_chunks
+from jatok.chunks import map_chunks
+from jatok.pipeline import Pipeline
 from jatok.subword import SubwordModel
 from jatok.threads import thread_count
 from jatok.vocabulary import AddedToken

@@ -28,16 +28,28 @@ def format_entries(entries: Iterable[str]) -> bytes:
     return "\n".join((*entries, "")).encode()
 
 
+def ids_of(entries: Sequence[str]) -> dict[str, int]:
+    """Of duplicate entries, the last wins."""
+    return dict(zip(entries, range(len(entries)), strict=True))
+
+
 def next_free_id(entries: Sequence[str], added_ids: Iterable[int]) -> int:
     return max(len(entries), max(added_ids, default=-1) + 1)
 
 
 class Vocabulary:
-    """A model's entries, with added tokens on top. Of duplicate entries, the last wins."""
+    """A model's entries, with added tokens on top."""
 
-    def __init__(self, entries: Sequence[str], added: Mapping[int, AddedToken], unk_token: str) -> None:
+    def __init__(
+        self,
+        entries: Sequence[str],
+        added: Mapping[int, AddedToken],
+        unk_token: str,
+        entry_ids: dict[str, int] | None = None,
+    ) -> None:
+        """`entry_ids` is for a caller that already has `ids_of(entries)`."""
         self.entries = entries
-        self.entry_ids = dict(zip(entries, range(len(entries)), strict=True))
+        self.entry_ids = entry_ids or ids_of(entries)
         self.added_ids = {token.content: token_id for token_id, token in added.items()}
         self._added_tokens = {token_id: token.content for token_id, token in added.items()}
         self.size = next_free_id(entries, added)
@@ -58,7 +70,7 @@ class Vocabulary:
         """As in transformers, an id that no token maps to is the unknown token."""
         if token_id in self._added_tokens:
             return self._added_tokens[token_id]
-        if 0 <= token_id < len(self.entries) and self.entry_ids[self.entries[token_id]] == token_id:
+        if 0 <= token_id < len(self.entries) and self.entry_ids.get(self.entries[token_id]) == token_id:
             return self.entries[token_id]
         return self.unk_token
 

@@ -17,7 +17,8 @@ from jatok.corpus.reader import Corpus, FileCorpus, TextCorpus
 from jatok.display import to_json, visible
 from jatok.encoding import Details
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline, map_chunks, release
+from jatok.chunks import map_chunks
+from jatok.pipeline import Pipeline, release
 
 
 class Format(str, Enum):

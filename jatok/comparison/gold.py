@@ -11,7 +11,8 @@ import numpy as np
 from jatok.comparison.sides import Side, Spans, Words, text_starts
 from jatok.corpus.formats import line_blocks
 from jatok.corpus.reader import open_bytes
-from jatok.pipeline import map_chunks, release
+from jatok.chunks import map_chunks
+from jatok.pipeline import release
 
 GoldSentence = tuple[str, list[tuple[int, int]]]  # the text, and its words' spans
 

@@ -20,7 +20,8 @@ from jatok.corpus.shard import PART_CHARS, SHARD_CHARS, Shard
 from jatok.corpus.workers import Task, Workers, environment
 from jatok.extras import require
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline, map_chunks, release
+from jatok.chunks import map_chunks
+from jatok.pipeline import Pipeline, release
 from jatok.rows import Rows
 from jatok.tokenizer import Tokenizer
 

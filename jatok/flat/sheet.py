@@ -1,6 +1,7 @@
 """The working state of one call: the characters, spans and tokens of a few texts."""
 
 import codecs
+import mmap
 import sys
 from typing import Any
 
@@ -13,11 +14,16 @@ from jatok.flat.buffer import Buffer
 _NATIVE_UTF32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
 _decode_utf32: Any = codecs.utf_32_le_decode if sys.byteorder == "little" else codecs.utf_32_be_decode
 _LAST_SPACE = 0x3000
-_IS_SPACE = bytes(chr(code).isspace() for code in range(_LAST_SPACE + 1))
+_IS_SPACE = bytes(map(str.isspace, map(chr, range(_LAST_SPACE + 1))))
 
 
 def code_points(text: str) -> NDArray[np.int32]:
     return np.frombuffer(text.encode(_NATIVE_UTF32, "surrogatepass"), np.int32)
+
+
+def code_point_table() -> memoryview:
+    """An int32 zero for each code point. Only the pages that get written to take memory."""
+    return memoryview(mmap.mmap(-1, 4 * (sys.maxunicode + 1), access=mmap.ACCESS_COPY)).cast("i")
 
 
 def text_of(chars: Buffer, begin: int, end: int) -> str:

@@ -1,6 +1,6 @@
 """Turns rows into the `BatchEncoding` that transformers' tokenizers return."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -12,32 +12,43 @@ from jatok import columns
 from jatok.encoding import Details, Encoding
 from jatok.hf.request import Request, round_up
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline, map_chunks, release
-from jatok.rows import Rows
+from jatok.chunks import map_chunks
+from jatok.pipeline import Pipeline, release
+from jatok.rows import Rows, empty_lists
 
 
-class LazyEncodings(Sequence[Encoding]):
+class LazyEncodings:
     """A batch's encodings, made only if a program asks for one. It pickles as a list."""
 
-    __slots__ = ("_encodings", "_source")
-
     def __init__(
-        self, source: tuple[Pipeline, Sequence[Any], Sequence[Any] | None, EncodeOptions, int | None]
+        self,
+        pipeline: Pipeline,
+        texts: Sequence[Any],
+        pairs: Sequence[Any] | None,
+        options: EncodeOptions,
+        threads: int | None,
     ) -> None:
-        self._source = source
+        self._pipeline = pipeline
+        self._texts = texts
+        self._pairs = pairs
+        self._options = options
+        self._threads = threads
         self._encodings: list[Encoding] | None = None
+
+    def _encode(self, texts: Sequence[Any], pairs: Sequence[Any] | None) -> list[Encoding]:
+        return Details(self._pipeline, texts, pairs, self._options).encodings(aligned=True)
 
     def _all(self) -> list[Encoding]:
         if self._encodings is None:
-            pipeline, texts, pairs, options, threads = self._source
-            chunks = map_chunks(
-                lambda *chunk: Details(pipeline, *chunk, options).encodings(aligned=True), texts, pairs, threads
-            )
+            chunks = map_chunks(self._encode, self._texts, self._pairs, self._threads)
             self._encodings = list(chain.from_iterable(chunks))
         return self._encodings
 
     def __getitem__(self, index: Any) -> Any:
         return self._all()[index]
+
+    def __iter__(self) -> Iterator[Encoding]:
+        return iter(self._all())
 
     def __len__(self) -> int:
         return len(self._all())
@@ -59,10 +70,10 @@ def encode_plainly(pipeline: Pipeline, request: Request, text: str) -> tuple[Any
     """`encode` for the commonest call: one text to lists."""
     texts = (text,)
     rows = pipeline.encode(texts, None, request.options)
-    data = rows.first_row(request.columns)
+    data = rows.only_row(request.columns)
     longest = rows.longest
     release(rows)
-    return _batch_encoding(data, LazyEncodings((pipeline, texts, None, request.options, 1)), 1), longest
+    return _batch_encoding(data, LazyEncodings(pipeline, texts, None, request.options, 1), 1), longest
 
 
 def encode(
@@ -91,10 +102,12 @@ def encode(
             width = None
 
     parts: dict[str, list[Any]] = {}
+    has_list_per_text = width is None and not request.returns_windows
+    empty = empty_lists(len(texts) * (len(request.columns) + request.returns_offsets)) if has_list_per_text else None
     samples_before = longest = 0
     n_sequences = None
     for rows in chunks:
-        for key, values in _read(rows, request, width, samples_before).items():
+        for key, values in _read(rows, request, width, samples_before, empty).items():
             parts.setdefault(key, []).append(values)
         if rows.samples.size and n_sequences is None:
             n_sequences = int(rows.sequence_counts.array[0])
@@ -108,11 +121,11 @@ def encode(
             data["length"][0] = len(data["input_ids"][0])
         if request.tensor_type is None:
             data = {key: values[0] for key, values in data.items()}
-    batch = _batch_encoding(data, LazyEncodings((pipeline, texts, pairs, options, threads)), n_sequences)
+    batch = _batch_encoding(data, LazyEncodings(pipeline, texts, pairs, options, threads), n_sequences)
     return batch.convert_to_tensors(request.tensor_type) if width is None else batch, longest
 
 
-def _read(rows: Rows, request: Request, width: int | None, samples_before: int) -> dict[str, Any]:
+def _read(rows: Rows, request: Request, width: int | None, samples_before: int, empty: Iterator[list[Any]] | None) -> dict[str, Any]:
     """One chunk's output: arrays if every row has this width, and otherwise lists."""
 
     def matrix(column: int) -> Any:
@@ -121,10 +134,9 @@ def _read(rows: Rows, request: Request, width: int | None, samples_before: int) 
     def by_row(values: Any) -> Any:
         return values.tolist() if width is None else values.astype(np.int64)
 
-    read = rows.lists if width is None else matrix
-    data = {key: read(column) for key, column in request.columns}
+    data = {key: rows.lists(column, empty) if width is None else matrix(column) for key, column in request.columns}
     if request.returns_offsets and width is None:
-        data["offset_mapping"] = rows.offsets()
+        data["offset_mapping"] = rows.offsets(empty)
     elif request.returns_offsets:
         data["offset_mapping"] = np.stack((matrix(columns.STARTS), matrix(columns.ENDS)), axis=2)
     if request.returns_length:

@@ -18,6 +18,7 @@ class Derived:
         self.encodes_itself = False  # no subclass or assignment has replaced a step
         self.decodes_itself = False
         self.requests: dict[Any, Request] = {}
+        self.input_names: list[str] = []  # that the requests were made with
         self.ids_to_tokens: dict[int, str] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:

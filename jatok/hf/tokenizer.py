@@ -24,7 +24,7 @@ from jatok.options import EncodeOptions
 from jatok.pipeline import Pipeline
 from jatok.subword import SubwordModel, subword_type
 from jatok.threads import thread_count
-from jatok.vocabulary import next_free_id
+from jatok.vocabulary import ids_of, next_free_id
 from jatok.word import WholeTextTokenizer, WordTokenizer
 
 # A subclass that overrides one of these gets the inherited code, which calls them, instead of the pipeline.
@@ -101,7 +101,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         self.lower_case = do_lower_case
         self.spm_file = spm_file and os.fspath(spm_file)
         self.num_threads = num_threads if num_threads is None else thread_count(num_threads)
-        self.vocab = Vocab(zip(self._model.entries, range(len(self._model.entries)), strict=True))
+        self.vocab = Vocab(ids_of(self._model.entries))
         self.word_tokenizer = Config(do_lower_case, **settings).word_tokenizer(engine)
         super().__init__(
             do_lower_case=do_lower_case,
@@ -132,7 +132,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             derived.vocab_edits = self.vocab.edits
             is_ours = getattr(type(self.word_tokenizer), "tokenize", None) is WordTokenizer.tokenize
             words = self.word_tokenizer if is_ours and self.do_word_tokenize else WholeTextTokenizer()
-            derived.pipeline = Pipeline(self._config(), self._current_model(), words)
+            derived.pipeline = Pipeline(self._config(), self._current_model(), words, self.vocab)
             derived.encodes_itself = (
                 is_ours
                 and "subword_tokenizer" not in vars(self)
@@ -230,7 +230,10 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
     # Encoding
 
     def _request(self, derived: Derived, given: Mapping[str, Any]) -> Request:
-        key = (*self.model_input_names, *given.items())
+        key = tuple(given.items()) if given else ()
+        if self.model_input_names != derived.input_names:  # a list, which programs change in place
+            derived.input_names = copy.copy(self.model_input_names)
+            derived.requests.clear()
         try:
             return derived.requests[key]
         except TypeError:  # an option that cannot be hashed

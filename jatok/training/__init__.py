@@ -15,7 +15,8 @@ from jatok.corpus.reader import Corpus, FileCorpus, PathName, TextCorpus, as_cor
 from jatok.corpus.shard import Shard
 from jatok.corpus.workers import Task, Workers
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline, map_chunks, release
+from jatok.chunks import map_chunks
+from jatok.pipeline import Pipeline, release
 from jatok.tokenizer import Tokenizer
 from jatok.training.algorithms import TRAINERS, Job
 from jatok.training.alphabet import initial_characters

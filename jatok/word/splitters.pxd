@@ -25,7 +25,7 @@ cdef class FunctionSplitter(Splitter):
 @cython.final
 cdef class Separators:
     cdef object test
-    cdef unsigned char[::1] table
+    cdef int[::1] table
 
     cdef inline bint has(self, int code) except -1
 

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 import cython
-import numpy as np
 
 from jatok.flat.kinds import UNKNOWN_WORD, WORD
-from jatok.flat.sheet import Sheet
+from jatok.flat.sheet import Sheet, code_point_table
 
 # A word within a text: begin, end, whether the dictionary lacks it, and a spelling to use instead.
 Segment = tuple[int, int, bool, str | None]
@@ -77,7 +76,7 @@ class Separators:
 
     def __init__(self, test: Callable[[str], bool]) -> None:
         self.test = test
-        self.table = np.zeros(0x110000, np.uint8).data
+        self.table = code_point_table()
 
     def has(self, code: int) -> bool:
         if self.table[code] == _NOT_SEEN:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +112,8 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         }
 
     def fingerprint(self) -> str:
+        from importlib import metadata
+
         parts = [f"sudachipy {metadata.version('sudachipy')}"]
         if self._dict_type in ("small", "core", "full"):
             parts.append(f"{self._dict_type} {metadata.version(f'sudachidict-{self._dict_type}')}")

@@ -42,19 +42,22 @@ def derive_tables(dictionary: Dictionary) -> LatticeTables:
 
     # Frequent surfaces first. Each run is reversed, as the lattice gives a tie to the later node.
     order = np.argsort(-weights, kind="stable")
-    runs = np.empty(len(order), np.int32)
-    runs[order] = (np.cumsum(counts[order]) - counts[order]) << 8 | counts[order]
-    chosen = _ranges(firsts[order[::-1]], counts[order[::-1]])[::-1]
-    entries = entries[chosen]
-    entry_weights = np.repeat(weights[order], counts[order])
-
+    entries = entries[_ranges(firsts[order[::-1]], counts[order[::-1]])[::-1]]
+    run_of_entry = np.repeat(np.arange(len(order)), counts[order])
+    entry_weights = weights[order][run_of_entry]
     lefts, costs = _renumber(entries["left"], entry_weights, dictionary.connections.costs)
     rights, costs = _renumber(entries["right"], entry_weights, _transposed(costs))
     margins = _margins(costs[:_RIGHT_IDS_WITH_MARGINS])
+
+    packed = np.stack((lefts, rights, entries["cost"].astype(np.int32) + COST_BIAS), 1).astype(np.uint16)
+    useful = _unbeaten(run_of_entry, packed)
+    sizes = np.bincount(run_of_entry[useful])
+    runs = np.empty(len(order), np.int32)
+    runs[order] = (np.cumsum(sizes) - sizes) << 8 | sizes
     trie = build_trie(keys.codes, keys.begins, keys.ends, runs[: len(lengths)])
     return LatticeTables(
         *trie,
-        entries=np.stack((lefts, rights, entries["cost"].astype(np.int32) + COST_BIAS), 1).astype(np.uint16).ravel(),
+        entries=packed[useful].ravel(),
         unknown=runs[len(lengths) :],
         infos=infos,
         costs=costs.ravel(),
@@ -110,9 +113,10 @@ def _estimate_frequencies(keys: Keys) -> NDArray[np.float64]:
     """Roughly how often each surface occurs in text. Only speed depends on it."""
     counts = np.bincount(keys.codes, minlength=1).astype(np.float64)
     counts[0] = 0
+    counts[0x3001:0x3003] = counts.max()  # 、 and 。 are in few words but every sentence
     log_shares = np.log((counts + 1) / (counts.sum() + 1))
     totals = np.concatenate(([0], np.cumsum(log_shares[keys.codes])))
-    frequencies: NDArray[np.float64] = np.exp(0.7 * (totals[keys.ends] - totals[keys.begins]))
+    frequencies: NDArray[np.float64] = np.exp(totals[keys.ends] - totals[keys.begins])
     return frequencies
 
 
@@ -130,6 +134,15 @@ def _renumber(
     new_ids = np.zeros(len(rows), np.int32)
     new_ids[kept] = np.arange(len(kept))
     return new_ids[first_equal][ids], rows[kept]
+
+
+def _unbeaten(runs: NDArray[Any], entries: NDArray[np.uint16]) -> NDArray[np.bool_]:
+    """Of a surface's entries with the same ids, such as one word's readings, only the cheapest can win."""
+    groups = runs.astype(np.int64) << 32 | entries[:, 0].astype(np.int64) << 16 | entries[:, 1]
+    order = np.lexsort((-entries[:, 2].astype(np.int32), groups))
+    unbeaten = np.zeros(len(order), np.bool_)
+    unbeaten[order] = np.append(np.diff(groups[order]) != 0, True)
+    return unbeaten
 
 
 def _transposed(matrix: NDArray[np.int16]) -> NDArray[np.int16]:
