@@ -6,10 +6,12 @@ from typing import Any
 
 # Control codes, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")  # a UTF-8 file name, as an ASCII locale hands it over
 
 
 def visible(text: str) -> str:
     r"""Spells out what would move the cursor or reorder a line, as \x1b or \u202e."""
+    text = _ESCAPED_BYTES.sub(lambda found: found[0].encode("ascii", "surrogateescape").decode(errors="replace"), text)
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

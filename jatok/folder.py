@@ -26,6 +26,8 @@ def _hub_files(repo_id: str, options: Mapping[str, Any]) -> FindFile:
         try:
             return Path(hf_hub_download(repo_id, name, library_name="jatok", **options))
         except errors.LocalEntryNotFoundError as error:
+            if getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404:
+                return None  # a mirror, which does not mark a missing file as the hub does
             if _is_offline(options) and _has_cached_files(repo_id, options):
                 return None  # offline, a file that was never fetched cannot be told from a missing one
             raise FileNotFoundError(

@@ -27,7 +27,3 @@ def too_many_marks(position: int) -> ValueError:
         f"The character at position {position:,} carries more than {MAX_COMBINING_MARKS:,} combining marks, "
         "which is the limit. Remove the marks or leave this text out."
     )
-
-
-def let_signals_run() -> None:
-    """Calling any uncompiled function lets the interpreter raise KeyboardInterrupt."""

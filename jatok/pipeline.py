@@ -37,7 +37,7 @@ class Pipeline:
         self.words = words
         self.special_tokens = config.special_tokens
         unk_token = config.named_tokens.get("unk_token", "")
-        self.vocabulary = Vocabulary(model.entries, config.added_tokens, unk_token, entry_ids)
+        self.vocabulary = Vocabulary(model, config.added_tokens, unk_token, entry_ids)
         self.added_tokens = AddedTokens(config.added_tokens, config.do_lower_case)
         self.model_subwords = subword_type(config.subword_tokenizer_type).create(self.vocabulary, model.library_file)
         self.subwords = self.model_subwords if config.do_subword_tokenize else SubwordTokenizer(self.vocabulary)

@@ -1,14 +1,23 @@
 """Work on several cores. Threads last for one call, so there are none to lose in a fork."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_worker = threading.local()
+
+
+def stop_if_interrupted() -> None:
+    """Long loops call this. Ctrl-C is raised in any uncompiled function, but only in the main thread."""
+    if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
+        raise CancelledError
 
 
 def thread_count(requested: int | None = None) -> int:
@@ -46,10 +55,11 @@ def map_in_threads(function: Callable[[T], R], items: Iterable[T], threads: int 
     if len(head) < 2:
         yield from map(function, chain(head, rest))
         return
-    executor = ThreadPoolExecutor(count, "jatok")
+    abandoned = threading.Event()
+    executor = ThreadPoolExecutor(count, "jatok", lambda: setattr(_worker, "abandoned", abandoned))
     try:
         yield from map_ahead(lambda item: executor.submit(function, item), chain(head, rest), 2 * count)
-    except BaseException:
-        executor.shutdown(wait=False)  # Ctrl-C need not wait for a long text
-        raise
-    executor.shutdown()
+        executor.shutdown()
+    finally:
+        abandoned.set()
+        executor.shutdown(wait=False)

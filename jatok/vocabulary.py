@@ -18,14 +18,21 @@ class AddedToken(NamedTuple):
     special: bool = False
 
 
-def parse_entries(data: bytes) -> list[str]:
-    """The lines of a vocab.txt. They may be empty or whitespace, and each keeps its id."""
-    entries = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read().split("\n")
-    return entries if entries[-1] else entries[:-1]
+class SubwordModel(NamedTuple):
+    """The entries in id order and, where a library does the work, its model file."""
 
+    entries: Sequence[str]
+    library_file: bytes = b""
+    unk_id: int | None = None  # if the model has its own
 
-def format_entries(entries: Iterable[str]) -> bytes:
-    return "\n".join((*entries, "")).encode()
+    @classmethod
+    def from_vocab_file(cls, data: bytes) -> "SubwordModel":
+        """The lines of a vocab.txt may be empty or whitespace, and each keeps its id."""
+        entries = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read().split("\n")
+        return cls(entries if entries[-1] else entries[:-1])
+
+    def to_bytes(self) -> bytes:
+        return self.library_file or "\n".join((*self.entries, "")).encode()
 
 
 def ids_of(entries: Sequence[str]) -> dict[str, int]:
@@ -42,19 +49,19 @@ class Vocabulary:
 
     def __init__(
         self,
-        entries: Sequence[str],
+        model: SubwordModel,
         added: Mapping[int, AddedToken],
         unk_token: str,
         entry_ids: dict[str, int] | None = None,
     ) -> None:
-        """`entry_ids` is for a caller that already has `ids_of(entries)`."""
-        self.entries = entries
+        """`entry_ids` is for a caller that already has `ids_of(model.entries)`."""
+        self.entries = entries = model.entries
         self.entry_ids = entry_ids or ids_of(entries)
         self.added_ids = {token.content: token_id for token_id, token in added.items()}
         self._added_tokens = {token_id: token.content for token_id, token in added.items()}
         self.size = next_free_id(entries, added)
         self.unk_token = unk_token
-        unk_id = self.id_of(unk_token)
+        unk_id = self.id_of(unk_token) if model.unk_id is None else model.unk_id
         if unk_id is None:
             raise ValueError(f"The unk_token {unk_token!r} is not in the vocabulary. Name one that is.")
         self.unk_id = unk_id

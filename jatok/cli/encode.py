@@ -44,7 +44,7 @@ def encode(
                 offsets=offsets,
                 word_ids=word_ids,
                 max_length=max_length,
-                keep=keep or (),
+                keep=list(map(shared.argument_text, keep or ())),
                 part_chars=part_chars,
                 force=force,
                 cluster=cluster,

@@ -32,7 +32,7 @@ Force = Annotated[bool, Option("--force", help="Replace an existing output.")]
 def reading(field: str, encoding: str, input_format: str | None, delimiter: str | None, quotes: bool) -> dict[str, Any]:
     """The fields of `ReadOptions`."""
     return {
-        "field": field,
+        "field": argument_text(field),
         "encoding": encoding,
         "input_format": input_format and input_format.lower(),
         "delimiter": "\t" if delimiter == r"\t" else delimiter,

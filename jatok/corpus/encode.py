@@ -137,6 +137,8 @@ def encode_corpus(
         raise ValueError("--part-chars must be 1 or more.")
     reading = ReadOptions(keep=tuple(keep), **read_options)
     corpus = FileCorpus([paths] if isinstance(paths, str | os.PathLike) else paths, reading, leave_out=output)
+    if any(path.resolve().parent == output.resolve() and path.match("part-*") for path in corpus.files):
+        raise ValueError(f"{output} would be both input and output. Choose another --output.")
     options = tokenizer.options(max_length=max_length)
     release(tokenizer.pipeline.encode([""], None, options))  # refuses an impossible max_length now
 
@@ -180,7 +182,8 @@ def _count(files: list[Path]) -> tuple[int, int]:
     texts = tokens = 0
     for path in files:
         try:
-            footer = parquet.read_metadata(path)
+            with path.open("rb") as file:  # Arrow itself takes only names that are UTF-8
+                footer = parquet.read_metadata(file)
         except arrow.ArrowException as error:
             raise ValueError(f"{path} is damaged. Delete it and run the command again.") from error
         texts += footer.num_rows

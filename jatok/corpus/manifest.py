@@ -9,7 +9,7 @@ import xxhash
 from jatok.atomic import PARTIAL_SUFFIX, atomic_file
 from jatok.corpus.reader import FileCorpus
 
-MANIFEST_FILE = "_jatok.json"  # Arrow and Spark pass over names that start with "_"
+MANIFEST_FILE = ".jatok.json"  # hidden, or `datasets` would try to read it as Parquet
 FORMAT_VERSION = 1
 _PARTS = "part-*.parquet"
 _START_OVER = "Choose another --output, or pass --force to start again."

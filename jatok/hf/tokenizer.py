@@ -218,7 +218,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             self._derived = Derived()
 
     def _convert_token_to_id(self, token: str) -> Any:
-        token_id = self.vocab.get(token)
+        token_id = self.vocab.get(token, self._model.unk_id)
         return self._added_tokens_encoder.get(self.unk_token) if token_id is None else token_id
 
     def _convert_id_to_token(self, index: int) -> Any:

@@ -1,6 +1,6 @@
 """Subword tokenizers, by their `subword_tokenizer_type`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,30 +8,17 @@ from jatok.subword import bpe, sentencepiece
 from jatok.subword.base import SubwordTokenizer
 from jatok.subword.character import Characters
 from jatok.subword.wordpiece import WordPiece
-from jatok.vocabulary import Vocabulary, format_entries, parse_entries
+from jatok.vocabulary import SubwordModel, Vocabulary
 
 __all__ = ["Characters", "SubwordModel", "SubwordTokenizer", "WordPiece", "subword_type"]
 
 VOCAB_FILE = "vocab.txt"
 
 
-class SubwordModel(NamedTuple):
-    """The entries in id order and, where a library does the work, its model file."""
-
-    entries: Sequence[str]
-    library_file: bytes = b""
-
-    def to_bytes(self) -> bytes:
-        return self.library_file or format_entries(self.entries)
-
-
 class SubwordType(NamedTuple):
     file_name: str
-    read_entries: Callable[[bytes], list[str]]
+    parse: Callable[[bytes], SubwordModel]
     create: Callable[[Vocabulary, bytes], SubwordTokenizer]
-
-    def parse(self, data: bytes) -> SubwordModel:
-        return SubwordModel(self.read_entries(data), b"" if self.file_name == VOCAB_FILE else data)
 
     def read(self, path: Path) -> SubwordModel:
         try:
@@ -46,14 +33,13 @@ class SubwordType(NamedTuple):
 
 
 _TYPES = {
-    "wordpiece": SubwordType(VOCAB_FILE, parse_entries, lambda vocabulary, _: WordPiece(vocabulary)),
-    "character": SubwordType(VOCAB_FILE, parse_entries, lambda vocabulary, _: Characters(vocabulary)),
-    "sentencepiece": SubwordType("spiece.model", sentencepiece.read_entries, sentencepiece.SentencePiece),
+    "wordpiece": SubwordType(VOCAB_FILE, SubwordModel.from_vocab_file, lambda vocabulary, _: WordPiece(vocabulary)),
+    "character": SubwordType(VOCAB_FILE, SubwordModel.from_vocab_file, lambda vocabulary, _: Characters(vocabulary)),
+    "sentencepiece": SubwordType("spiece.model", sentencepiece.parse_model, sentencepiece.SentencePiece),
     # Not tokenizer.json, which transformers would load without the word tokenizer.
-    "bpe": SubwordType("bpe.json", bpe.read_entries, bpe.Bpe),
-    "byte-bpe": SubwordType("bpe.json", bpe.read_entries, bpe.ByteBpe),
+    "bpe": SubwordType("bpe.json", bpe.parse_model, bpe.Bpe),
+    "byte-bpe": SubwordType("bpe.json", bpe.parse_model, bpe.ByteBpe),
 }
-MODEL_FILES = sorted({kind.file_name for kind in _TYPES.values()})
 
 
 def subword_type(name: str) -> SubwordType:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from jatok.subword.base import Piece, SubwordTokenizer
-from jatok.vocabulary import Vocabulary
+from jatok.vocabulary import SubwordModel, Vocabulary
 
 
 def _open(model: bytes) -> Any:
@@ -16,9 +16,9 @@ def _open(model: bytes) -> Any:
         raise ValueError(f"it is not a model of the tokenizers library ({error})") from error
 
 
-def read_entries(model: bytes) -> list[str]:
+def parse_model(model: bytes) -> SubwordModel:
     backend = _open(model)
-    return [backend.id_to_token(token_id) or "" for token_id in range(backend.get_vocab_size())]
+    return SubwordModel([backend.id_to_token(i) or "" for i in range(backend.get_vocab_size())], model)
 
 
 class Bpe(SubwordTokenizer):

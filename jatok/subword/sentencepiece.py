@@ -6,7 +6,7 @@ from typing import Any
 
 from jatok.extras import require
 from jatok.subword.base import Piece, SubwordTokenizer
-from jatok.vocabulary import Vocabulary
+from jatok.vocabulary import SubwordModel, Vocabulary
 
 _WORD_START = "▁"
 _REPLACED = re.compile(r"\s+|``|''")
@@ -21,9 +21,9 @@ def _open(model: bytes) -> Any:
     return processor
 
 
-def read_entries(model: bytes) -> list[str]:
+def parse_model(model: bytes) -> SubwordModel:
     processor = _open(model)
-    return [processor.IdToPiece(token_id) for token_id in range(len(processor))]
+    return SubwordModel([processor.IdToPiece(i) for i in range(len(processor))], model, processor.unk_id())
 
 
 def prepare(word: str) -> tuple[str, Sequence[int]]:

@@ -133,7 +133,6 @@ def _unigram(job: Job) -> SubwordModel:
     options = job.options
     _, words = job.alphabet_and_words()
     pad, unk, cls, sep, *others = job.reserved
-    unused = others[len(others) - options.unused_tokens :]
     model = io.BytesIO()
     try:
         require("sentencepiece", "sentencepiece").SentencePieceTrainer.train(
@@ -149,8 +148,7 @@ def _unigram(job: Job) -> SubwordModel:
             max_sentence_length=1 << 20,
             **{"pad_id": 0, "unk_id": 1, "bos_id": 2, "eos_id": 3},
             **{"pad_piece": pad, "unk_piece": unk, "bos_piece": cls, "eos_piece": sep},
-            user_defined_symbols=others[: len(others) - len(unused)],
-            control_symbols=unused,
+            user_defined_symbols=others,
             num_threads=_UNIGRAM_THREADS,
             minloglevel=2,
         )

@@ -5,7 +5,7 @@ from heapq import heapify, heappop, heappush
 
 import numpy as np
 
-from jatok.limits import let_signals_run
+from jatok.threads import stop_if_interrupted
 
 _GONE = -1
 
@@ -99,7 +99,7 @@ class Merger:
 
     def merge_best(self) -> str | None:
         """The symbol that the best pair becomes, which an earlier pair may also have made. None at the end."""
-        let_signals_run()
+        stop_if_interrupted()
         pair = self._best_pair()
         if pair == _GONE:
             return None

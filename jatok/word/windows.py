@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 
+from jatok.threads import stop_if_interrupted
 from jatok.word.splitters import Segment
 
 
@@ -16,6 +17,7 @@ def segment_in_windows(segment: Callable[[str], Sequence[Segment]], text: str, s
     words = list(segment(text[:size]))
     start = 0
     while (covered := start + size) < len(text):
+        stop_if_interrupted()
         tail = words[bisect_left(words, start + size // 2, key=itemgetter(0)) :]
         del words[len(words) - len(tail) :]
         wanted = covered - size // 8

@@ -15,7 +15,7 @@ from jatok.flat.buffer import Buffer
 from jatok.flat.kinds import UNKNOWN_WORD, WORD
 from jatok.flat.sheet import Sheet
 from jatok.flat.trie import PrefixSearch, Trie
-from jatok.limits import let_signals_run
+from jatok.threads import stop_if_interrupted
 from jatok.word.mecab.tables import CLASS_SET, COST_BIAS, LatticeTables
 from jatok.word.splitters import Splitter
 
@@ -83,7 +83,7 @@ class Lattice(Splitter):
             if position > next_signal:
                 next_signal += _CHARS_BETWEEN_SIGNALS
                 with cython.gil:
-                    let_signals_run()
+                    stop_if_interrupted()
             position = self._skip_whitespace(sheet, position, end)
         self._emit_path(sheet, self.first_survivor + 0xFFFF - (self._cheapest_key(0) & 0xFFFF))
         return 0

@@ -1,0 +1,56 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import jatok
+from tests import support
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="compare with the reference on every line, not a sample")
+    parser.addoption("--no-skips", action="store_true", help="fail any test that would be skipped")
+
+
+def _fail_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_table_cache(tmp_path_factory):
+    os.environ.setdefault("JATOK_CACHE_DIR", str(tmp_path_factory.mktemp("tables")))
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    """Shared, so tests must not change it."""
+    return jatok.Tokenizer.default()
+
+
+@pytest.fixture(scope="session")
+def texts():
+    """A few hundred lines of every genre."""
+    return [line for name in support.PLAIN_CORPORA for line in support.sample(support.corpus(name), 80)]
+
+
+@pytest.fixture
+def toy_model(tmp_path):
+    """A folder whose ids can be worked out by hand: see support.TOY_ENTRIES."""
+    return support.write_model(tmp_path / "toy", support.TOY_ENTRIES)

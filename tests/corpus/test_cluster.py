@@ -1,0 +1,64 @@
+"""A real Dask scheduler and worker processes, all on loopback."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import distributed
+import pytest
+
+import jatok
+from tests import support
+from tests.corpus.test_encode import LINES
+
+
+@contextmanager
+def cluster(tmp_path, worker_environments):
+    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, processes=True) as local:
+        start = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address, "--host", "127.0.0.1"]
+        start += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--local-directory", str(tmp_path / "dask")]
+        workers = [subprocess.Popen(start, env=os.environ | env, stderr=subprocess.DEVNULL) for env in worker_environments]
+        try:
+            local.wait_for_workers(len(workers), timeout=120)
+            yield local.scheduler_address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    (tmp_path / "corpus.txt").write_text("\n".join(LINES * 12), "utf-8")
+    return tmp_path / "corpus.txt"
+
+
+def test_the_output_equals_the_local_runs_even_if_a_worker_dies(corpus, tokenizer, tmp_path):
+    commands = {"encode": ("--offsets", "--part-chars", 40_000), "train": ("--vocab-size", 400)}
+    with cluster(tmp_path, [{}, {}]) as (address, workers):
+        for name, options in commands.items():
+            support.output_of(name, corpus, *options, "-o", tmp_path / f"{name}-local")
+            support.output_of(name, corpus, *options, "-o", tmp_path / name, "--cluster", address)
+            assert support.folder_bytes(tmp_path / name) == support.folder_bytes(tmp_path / f"{name}-local")
+
+        steps = []
+
+        def kill_one_part_way(*_):
+            steps.append(None)
+            if len(steps) == 5:
+                workers[0].kill()
+
+        options = {"offsets": True, "part_chars": 40_000, "cluster": address, "progress": kill_one_part_way}
+        jatok.encode_corpus(corpus, tokenizer, tmp_path / "killed", **options)
+        assert workers[0].poll() is not None and len(steps) > 30
+        assert support.folder_bytes(tmp_path / "killed") == support.folder_bytes(tmp_path / "encode-local")
+
+
+def test_a_worker_with_another_dictionary_is_an_error(corpus, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "unidic_lite.py").write_text("from ipadic import DICDIR")
+    with cluster(tmp_path, [{"PYTHONPATH": str(tmp_path / "other")}]) as (address, _):
+        for name in ("encode", "train"):
+            assert "different dictionary" in support.error_of(name, corpus, "-o", tmp_path / name, "--cluster", address)
+    assert not list(tmp_path.glob("encode/*.parquet")) and not (tmp_path / "train").exists()

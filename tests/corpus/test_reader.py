@@ -1,0 +1,123 @@
+import bz2
+import gzip
+import json
+import lzma
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jatok.corpus import formats
+from jatok.corpus.formats import ReadOptions
+from jatok.corpus.reader import FileCorpus
+from jatok.corpus.shard import Shard, even_shards
+from tests import support
+
+TEXTS = ["東京に行く", ' 彼は"はい",と;言った ', "ｶﾞｽ\u2028代"]
+FILES = {
+    "txt": "".join(f"{text}\n" for text in TEXTS),
+    "jsonl": "".join(json.dumps({"id": 1, "text": text}, ensure_ascii=False) + "\n" for text in TEXTS),
+    "csv": 'text,id\n東京に行く,1\n" 彼は""はい"",と;言った ",2\nｶﾞｽ\u2028代,3\n',
+    "tsv": "id\ttext\n" + "".join(f"1\t{text}\n" for text in TEXTS),
+}
+AS_SAVED = {
+    "clean": lambda text: text,
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "no final newline": lambda text: text[:-1],
+    "empty lines": lambda text: "\n" + text.replace("\n", "\n\r\n"),
+    "capital header": lambda text: text.replace("text", "Text"),
+}
+
+
+def read(*paths, **options):
+    return [text for shard in FileCorpus(paths, ReadOptions(**options)).shards() for text in shard.texts]
+
+
+@pytest.mark.parametrize("extension", FILES)
+@pytest.mark.parametrize("variant", AS_SAVED)
+@pytest.mark.parametrize("read_bytes", [1, 1 << 20])
+def test_files_as_people_save_them(tmp_path, monkeypatch, extension, variant, read_bytes):
+    monkeypatch.setattr(formats, "_READ_BYTES", read_bytes)
+    path = tmp_path / f"私の 文章.{extension.upper()}"
+    path.write_bytes(AS_SAVED[variant](FILES[extension]).encode())
+    assert read(path) == TEXTS
+
+
+@pytest.mark.parametrize("extension", FILES)
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
+def test_compression(tmp_path, extension, suffix, module):
+    path = tmp_path / f"corpus.{extension}.{suffix}"
+    path.write_bytes(module.compress(FILES[extension].encode()))
+    assert read(path) == TEXTS
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(ValueError, match=f"{path.name} is damaged"):
+        read(path)
+
+
+def test_csv_dialects(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_bytes('id;本文\r\n1;"東京\r\n\r\n大阪"\r\n;\r\n2;\r\n'.encode())
+    assert read(path, field="本文", delimiter=";") == ["東京\n\n大阪", ""]
+    path.write_text('text\n"はい"と\n', "utf-8")
+    assert read(path, quotes=False) == ['"はい"と']
+
+
+def test_parquet(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"body": TEXTS, "other": ["a", None, "c"]}), tmp_path / "a.parquet")
+    assert read(tmp_path, field="body") == TEXTS
+    with pytest.raises(ValueError, match="row 2: the field 'other' is null"):
+        read(tmp_path, field="other")
+
+
+def test_shift_jis():
+    path = support.data("corpora", "hashire_merosu.cp932.txt")
+    assert read(path, encoding="cp932")[:2] == ["走れメロス", "太宰治"]
+    with pytest.raises(ValueError, match=r"cp932\.txt, line 1: .* --encoding cp932"):
+        read(path)
+
+
+def test_folders_are_read_by_name(tmp_path, caplog):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    for name in ("b.txt", "a/wiki_00", ".hidden.txt", "README.md", "empty.csv"):
+        (tmp_path / name).write_text("" if "empty" in name else name)
+    assert read(tmp_path, tmp_path / "README.md") == ["a/wiki_00", "b.txt", "README.md"]
+    assert "left out 1 file" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"ok\n" * 500_000 + b"\x93\x8c\n", r"a\.txt, line 500001: these bytes are not utf-8"),
+        ("a.txt", "東京".encode()[:-1], "line 1: these bytes"),
+        ("a.txt", "東京".encode("utf-16"), "--encoding utf-16"),
+        ("a.jsonl", b'{"text": "a"}\n\n{"text": ', "line 3: this is not one JSON object"),
+        ("a.json", b'[{"text": "a"}]', "line 1: this is not one JSON object"),
+        ("a.jsonl", b'{"body": "a"}', "no field 'text', only 'body'.*--field"),
+        ("a.jsonl", b'{"text": 3}', "line 1: the field 'text' is of type int"),
+        ("a.csv", b"id;text\n1;a\n", "--delimiter ';'"),
+        ("a.csv", b"text,text\na,b\n", "2 fields are named"),
+        ("a.csv", b'text\n"a\nb"\nc,d\n', "line 4: 2 cells under a header of 1"),
+        ("a.tsv", b'text\n"never closed\nb\n', "line 2: .*--no-quotes"),
+        ("a.parquet", b"text", "not a whole Parquet file"),
+        ("a.xlsx", b"PK", "cannot read"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_input_names_the_place_and_the_fix(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path / name)
+
+
+@given(st.lists(st.lists(st.text("a", max_size=30), max_size=6), max_size=6))
+def test_shards_do_not_depend_on_how_texts_arrive(blocks):
+    def cut(blocks):
+        return [shard.texts for shard in even_shards((Shard(block) for block in blocks), 40)]
+
+    texts = [text for block in blocks for text in block]
+    assert cut(blocks) == cut([texts])
+    assert [text for shard in cut(blocks) for text in shard] == texts

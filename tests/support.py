@@ -1,0 +1,133 @@
+"""Test data, the reference, and ways to run jatok as users do."""
+
+import gzip
+import json
+import os
+import random
+import subprocess
+import sys
+import textwrap
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+from jatok.known_models import DEFAULT_MODEL
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("JATOK_TEST_DATA", ROOT.parent / "shared" / "data"))
+PLAIN_CORPORA = ("aozora.txt", "jaquad.txt", "kyoto_wiki.txt.gz", "laws.txt", "persona_chat.txt")
+SENTENCE = "太郎は次郎が持っている本を花子に渡した。"
+INPUT_NAMES = ["input_ids", "token_type_ids", "attention_mask"]
+SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+#                           5      6       7     8     9     10     11     12     13     14     15
+TOY_ENTRIES = [*SPECIALS, "東京", "大阪", "に", "行く", "花", "##子", "ガス", "株式", "会社", "都", "chat"]
+UNIDIC = {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_dic": "unidic_lite"}}
+IPADIC = {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_dic": "ipadic"}}
+
+
+def data(*parts):
+    if not DATA.is_dir():
+        pytest.skip("needs the public test data: set JATOK_TEST_DATA (see docs/development.md)")
+    return DATA.joinpath(*parts)
+
+
+def model(name="bert-base-japanese-v3"):
+    return data("models", name)
+
+
+@cache
+def corpus(name):
+    raw = data("corpora", name).read_bytes()
+    raw = gzip.decompress(raw) if name.endswith(".gz") else raw
+    return raw.decode("cp932" if "cp932" in name else "utf-8").split("\n")
+
+
+def sample(items, count):
+    return random.Random(0).sample(items, min(count, len(items)))
+
+
+@cache
+def jnli_pairs():
+    return [(row["sentence1"], row["sentence2"]) for row in map(json.loads, filter(None, corpus("jnli-valid.jsonl")))]
+
+
+def squad_paragraphs():
+    articles = json.loads(data("corpora", "jsquad-valid.json").read_bytes())["data"]
+    return [paragraph for article in articles for paragraph in article["paragraphs"]]
+
+
+def entity_rows():
+    return json.loads(data("corpora", "ner_wikipedia.json").read_bytes())
+
+
+def reference(folder=DEFAULT_MODEL, **settings):
+    import transformers
+
+    return transformers.BertJapaneseTokenizer.from_pretrained(folder, **{"model_input_names": INPUT_NAMES, **settings})
+
+
+def write_model(folder, entries, **settings):
+    folder.mkdir()
+    (folder / "vocab.txt").write_bytes("".join(f"{entry}\n" for entry in entries).encode())
+    (folder / "tokenizer_config.json").write_text(json.dumps(UNIDIC | settings))
+    return folder
+
+
+def folder_bytes(folder):
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "jatok", *map(str, arguments)]
+
+
+def jatok_command(*arguments, stdin=b"", env=None, **options):
+    """Runs the command. No test wants a traceback."""
+    done = subprocess.run(command(*arguments), input=stdin, capture_output=True, env=os.environ | (env or {}), **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def output_of(*arguments, **options):
+    done = jatok_command(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def error_of(*arguments, **options):
+    done = jatok_command(*arguments, **options)
+    assert done.returncode > 0
+    return done.stderr
+
+
+def run_python(code, *arguments, env=None, python=sys.executable, **options):
+    """What a fresh process prints."""
+    program = [python, "-c", textwrap.dedent(code), *map(str, arguments)]
+    done = subprocess.run(program, capture_output=True, encoding="utf-8", env=os.environ | (env or {}), **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+_ALPHABETS = (
+    "あいうえおかがのにはをんっー",
+    "アイウカガスタワンーヴ・",
+    "ｱｶｽﾊﾞﾟｰ",
+    "東京都大学一二十百〇々尾張氏本人髙",
+    "abcXYZéÐİΣσßАя",
+    "ＡＢｃ１２",
+    "0123456789",
+    "、。「」!?.,-#'`…～①㍿㋿™¨ﷺ",
+    " \t\n\r\v\f\x1c\x85\xa0\u2028\u3000",
+    "😀👍🏽𠮷𩸽\uffff",
+    "\u0301\u0323\u3099\u309a\u200b\u200d\ufe0f\ufeff\x7f\U000e0100",
+    "\u1100\u1161\u11a8가ㅏ",
+)
+_WORDS = ("は尾張氏、", "東北大学", "している", "Tシャツ", "[MASK]", "[SEP]", "［MASK］", "[UNK", "##", "9,", "（ ゜Д゜）")
+_alphabets = st.sampled_from(_ALPHABETS)
+# MeCab groups at most 25 characters of one class.
+_runs = _alphabets.flatmap(lambda alphabet: st.text(alphabet, min_size=24, max_size=27))
+_pieces = _alphabets.flatmap(lambda alphabet: st.text(alphabet, min_size=1, max_size=4))
+mixed_text = st.lists(st.one_of(_pieces, _pieces, _pieces, st.sampled_from(_WORDS), _runs), max_size=14).map("".join)

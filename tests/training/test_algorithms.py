@@ -1,0 +1,75 @@
+import random
+import unicodedata
+
+import pytest
+
+import jatok
+from tests import support
+
+_WORDS = ["東京", "大阪", "に", "行く", "ガス", "の", "値段", "花子", "を", "調べる", "。", "大学", "studying", "tokens ", "2024"]
+CORPUS = ["".join(random.Random(seed).choices(_WORDS, k=12)) for seed in range(300)]
+SIZES = {"wordpiece": 100, "character": 39, "bpe": 100, "byte-bpe": 300, "unigram": 52}
+TEXT = "ｶﾞｽの値段[MASK]東京に行く"
+
+
+def train(algorithm, output=None, **options):
+    return jatok.train_tokenizer(CORPUS, output, algorithm=algorithm, **{"vocab_size": SIZES[algorithm], **options})
+
+
+@pytest.mark.parametrize("word", ["unidic-lite", "sudachi-c", "none"])
+@pytest.mark.parametrize("algorithm", SIZES)
+def test_each_saves_reloads_gives_offsets_and_decodes(algorithm, word, tmp_path):
+    size = SIZES[algorithm]
+    trained = train(algorithm, tmp_path / "a", word=word, vocab_size=size, num_threads=1)
+    train(algorithm, tmp_path / "b", word=word, vocab_size=size)
+    assert support.folder_bytes(tmp_path / "a") == support.folder_bytes(tmp_path / "b")
+    loaded = jatok.Tokenizer.from_pretrained(tmp_path / "a")
+    assert loaded.vocab_size == size
+    assert [loaded.token_to_id(token) for token in support.SPECIALS] == [0, 1, 2, 3, 4]
+
+    text = TEXT if word != "none" else unicodedata.normalize("NFKC", TEXT)
+    encoding = loaded.encode(text)
+    assert encoding == trained.encode(text)
+    assert 4 in encoding.ids and 1 not in encoding.ids
+    assert {at for start, end in encoding.offsets for at in range(start, end)} == set(range(len(text)))
+    assert loaded.decode(encoding.ids[1:-1]).replace(" ", "") == "ガスの値段[MASK]東京に行く"
+    if algorithm in ("wordpiece", "character", "unigram"):
+        assert support.reference(tmp_path / "a").encode(text) == encoding.ids
+    else:
+        with pytest.raises((ValueError, TypeError)):  # and never other ids
+            support.reference(tmp_path / "a")
+
+
+@pytest.mark.parametrize("algorithm", SIZES)
+def test_sizes_that_cannot_be_met(algorithm):
+    with pytest.raises(ValueError, match="corpus is too small for 5000"):
+        train(algorithm, vocab_size=5000)
+    with pytest.raises(ValueError, match="alphabet is too large for 6"):
+        train(algorithm, vocab_size=6, **({"initial_alphabet": "abc"} if algorithm == "character" else {}))
+
+
+def test_byte_bpe_knows_every_text_and_replaces_broken_bytes():
+    tokenizer = train("byte-bpe", word="none")
+    text = " 𠮷野家\tｶﾞｽ\r\n😀 it's\0"
+    ids = tokenizer.encode(text, add_special_tokens=False).ids
+    assert tokenizer.decode(ids) == text
+    assert tokenizer.decode(tokenizer.encode("😀", add_special_tokens=False).ids[:-1]) == "\ufffd"
+    assert tokenizer.encode("a's b", add_special_tokens=False).tokens[:2] == ["a", "'"]
+
+
+def test_unigram_options():
+    tokenizer = train("unigram", vocab_size=300, byte_fallback=True, dummy_prefix=False)
+    encoding = tokenizer.encode("東京😀", add_special_tokens=False)
+    assert encoding.tokens[-4:] == ["<0xF0>", "<0x9F>", "<0x98>", "<0x80>"]
+    assert encoding.offsets[-4:] == [(2, 3)] * 4
+    assert tokenizer.decode(encoding.ids) == "東京😀"
+    assert "▁" not in "".join(encoding.tokens)
+    assert train("unigram").tokenize("東京")[0].startswith("▁")
+
+
+@pytest.mark.parametrize("algorithm", ["character", "bpe", "unigram"])
+def test_special_tokens_slots_and_initial_characters(algorithm):
+    tokenizer = train(algorithm, special_tokens=["<e>"], unused_tokens=2, initial_alphabet="猫")
+    assert {tokenizer.id_to_token(token_id) for token_id in (5, 6, 7)} == {"<e>", "[unused0]", "[unused1]"}
+    assert tokenizer.token_to_id("猫") is not None
+    assert tokenizer.tokenize("<e>") == ["<e>"]

@@ -1,0 +1,32 @@
+import pytest
+
+import jatok
+from jatok.word import Word, WordTokenizer
+
+
+class Twos(WordTokenizer):
+    def segment(self, text):
+        return [(begin, min(begin + 2, len(text)), False, None) for begin in range(0, len(text), 2)]
+
+
+def test_words_have_positions_in_the_original():
+    words = jatok.word_tokenizer("ipadic", do_lower_case=True, never_split=["NHK"])
+    assert words.words("ＢＢＣ NHKのｶﾞｽ") == [Word("bbc", 0, 3, True), Word("NHK", 4, 7, True), Word("の", 7, 8), Word("ガス", 8, 11)]
+    assert words.parts_of_speech("ｶﾞｽの") == ["名詞", "助詞"]
+
+
+def test_a_new_word_tokenizer_needs_only_segment(toy_model, tmp_path):
+    tokenizer = jatok.Tokenizer.from_pretrained(toy_model, word=Twos())
+    encoding = tokenizer.encode("ｶﾞｽ花子", add_special_tokens=False)
+    assert (encoding.ids, encoding.offsets) == ([11, 9, 10], [(0, 3), (3, 4), (4, 5)])
+    with pytest.raises(ValueError, match="cannot name your Twos"):
+        tokenizer.save_pretrained(tmp_path)
+
+
+def test_spans_outside_the_text_are_refused():
+    class Wild(WordTokenizer):
+        def segment(self, text):
+            return [(0, 10**6, False, None)]
+
+    with pytest.raises(ValueError, match="0:1000000 for 2 characters"):
+        Wild().tokenize("東京")

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+import sudachipy
+from transformers.models.bert_japanese.tokenization_bert_japanese import SudachiTokenizer
+
+import jatok
+from jatok.word import SudachiWordTokenizer
+from jatok.word.windows import segment_in_windows
+
+TEXT = " 附属のｼｭﾐﾚｰｼｮﾝで\t外国人参政権を 調べた。"
+
+
+@pytest.mark.parametrize(
+    ("mode", "words"), [("a", ["選挙", "管理", "委員", "会"]), ("b", ["選挙", "管理", "委員会"]), ("c", ["選挙管理委員会"])]
+)
+def test_the_example_in_sudachis_readme(mode, words):
+    assert jatok.word_tokenizer(f"sudachi-{mode}").tokenize("選挙管理委員会") == words
+
+
+@pytest.mark.parametrize("projection", ["surface", "normalized", "reading", "dictionary", "normalized_nouns"])
+@pytest.mark.parametrize("trim", [False, True])
+def test_options_match_the_reference(projection, trim):
+    options = {"sudachi_projection": projection, "trim_whitespace": trim, "sudachi_split_mode": "B"}
+    assert SudachiWordTokenizer(**options).tokenize(TEXT) == SudachiTokenizer(**options).tokenize(TEXT)
+
+
+def test_a_configuration_file_and_resource_folder(tmp_path):
+    (tmp_path / "sudachi.json").write_text(json.dumps({"projection": "reading"}))
+    resources = sudachipy.__path__[0] + "/resources"
+    options = {"sudachi_config_path": str(tmp_path / "sudachi.json"), "sudachi_resource_dir": resources}
+    assert SudachiWordTokenizer(**options).tokenize(TEXT) == SudachiTokenizer(**options).tokenize(TEXT)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"sudachi_split_mode": "D"}, ValueError, "'A', 'B' or 'C'"),
+        ({"sudachi_projection": "x"}, ValueError, "sudachi_projection"),
+        ({"sudachi_dict_type": "full"}, ImportError, "pip install sudachidict-full"),
+        ({"sudachi_dict_type": "x"}, ValueError, "could not open"),
+    ],
+)
+def test_wrong_options(options, error, message):
+    with pytest.raises(error, match=message):
+        SudachiWordTokenizer(**options)
+
+
+def test_windows_join_into_the_words_of_the_whole(texts):
+    words = jatok.word_tokenizer("sudachi-c")
+    document = "".join(texts)[:15_000]
+    assert segment_in_windows(words.segment, document, 600) == words.segment(document)
