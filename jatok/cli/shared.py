@@ -1,6 +1,7 @@
 """Options and helpers that several commands have."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,20 +64,20 @@ def argument_text(argument: str) -> str:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """A bar on a terminal. In a log, a line every ten seconds."""
-    from rich import progress
-    from rich.console import Console
+    if sys.stderr.isatty():
+        from rich import console, progress
 
-    console = Console(stderr=True)
-    columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=None)
-        next_line = 0.0
+        columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
+        with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(label, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        return
+    next_line = 0.0
 
-        def update(done: int, total: int | None) -> None:
-            nonlocal next_line
-            bar.update(task, completed=done, total=total)
-            if not console.is_terminal and bar.get_time() >= next_line:
-                next_line = bar.get_time() + 10
-                print(f"{label}: {done / 1e6:,.1f} MB" + (f", {done / total:.0%}" if total else ""), file=sys.stderr)
+    def log(done: int, total: int | None) -> None:
+        nonlocal next_line
+        if time.monotonic() >= next_line:
+            next_line = time.monotonic() + 10
+            print(f"{label}: {done / 1e6:,.1f} MB" + (f", {done / total:.0%}" if total else ""), file=sys.stderr)
 
-        yield update
+    yield log

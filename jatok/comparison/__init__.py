@@ -64,7 +64,7 @@ def compare_segmentations(
             corpus = [sentence for sentence, _ in treebank]
 
     source = as_corpus(corpus if sentences is None else sentences, reading)
-    total = Tally.empty(sides)
+    total = Tally(sides)
     for tally in Workers(num_threads, None, progress).run(TallyShard(sides), source, source.shards(_SHARD_CHARS)):
         total.add(tally)
     if not total.texts:

@@ -1,43 +1,148 @@
-"""Finds where two segmentations of the same text differ."""
+"""The words of a segmentation, and where two segmentations of the same texts differ.
 
-from typing import Any
+Positions count characters in the texts laid end to end.
+"""
+
+from collections.abc import Sequence
 
 import cython
+import numpy as np
+from numpy.typing import NDArray
 
 from jatok.flat.buffer import Buffer
+from jatok.flat.kinds import END_OF_SEQUENCE, UNKNOWN_WORD
+from jatok.flat.sheet import Sheet, text_of
+
+KINDS = ("split", "merge", "crossing")
+
+# Separators in a spelled-out disagreement: noncharacters. Where text holds one, it is spelled U+FFFD.
+_AFTER_WORD = 0xFDD0
+_AFTER_SIDE = 0xFDD1
+_AFTER_REGION = 0xFDD2
 
 
-def differing_regions(starts_a: memoryview, ends_a: memoryview, starts_b: memoryview, ends_b: memoryview) -> Any:
-    """Rows of (first a, end a, first b, end b): the shortest runs of words that cover the same text differently.
+class Words:
+    """Each word's start and end and, if it came from a sheet, its normalised characters."""
 
-    東北大学 / へ against 東北 / 大学 / へ gives one row, (0, 1, 0, 2).
+    def __init__(self) -> None:
+        self.starts = Buffer()
+        self.ends = Buffer()
+        self.lengths = Buffer()
+        self.begins = Buffer()  # in `chars`, which the sheet owns
+        self.chars = Buffer()
+        self.counts_by_text = Buffer()
+        self.unknown = 0
+
+    def add(self, start: int, end: int) -> None:
+        self._push(start, end, 0, 0)
+
+    def _push(self, start: int, end: int, begin: int, length: int) -> int:
+        self.starts.push(start)
+        self.ends.push(end)
+        self.begins.push(begin)
+        self.lengths.push(length)
+        return 0
+
+    def read(self, sheet: Sheet, shifts: memoryview) -> None:
+        """Takes the words of an aligned sheet, but not whitespace. `shifts` is `text_starts`."""
+        self.chars = sheet.chars
+        words_before = 0
+        with cython.nogil:
+            for at in range(0, sheet.spans.size, 3):
+                begin = sheet.spans.data[at]
+                end = sheet.spans.data[at + 1]
+                visible = begin
+                while visible < end and sheet.is_space(visible):
+                    visible += 1
+                if visible < end and self.counts_by_text.size < len(shifts):
+                    shift = shifts[self.counts_by_text.size]
+                    start = shift + sheet.source_start(begin, end)
+                    self._push(start, shift + sheet.source_end(begin, end), begin, end - begin)
+                    self.unknown += sheet.spans.data[at + 2] == UNKNOWN_WORD
+                elif sheet.spans.data[at + 2] == END_OF_SEQUENCE:
+                    self.counts_by_text.push(self.starts.size - words_before)
+                    words_before = self.starts.size
+
+    def _starts_before(self, word: int, position: int) -> bool:
+        return word < self.starts.size and self.starts.data[word] < position
+
+    def _spell(self, first: int, end: int, out: Buffer) -> int:
+        for word in range(first, end):
+            for position in range(self.begins.data[word], self.begins.data[word] + self.lengths.data[word]):
+                code = self.chars.data[position]
+                out.push(0xFFFD if _AFTER_WORD <= code <= _AFTER_REGION else code)
+            out.push(_AFTER_WORD)
+        return 0
+
+
+class Differences:
+    """The shortest runs of words that cover the same text differently.
+
+    東北大学 / へ against 東北 / 大学 / へ has one such region, and one shared word.
     """
-    regions = Buffer()
-    count_a = min(len(starts_a), len(ends_a))
-    count_b = min(len(starts_b), len(ends_b))
-    a = b = 0
-    with cython.nogil:
-        while a < count_a or b < count_b:
-            first_a = a
-            first_b = b
-            if b == count_b or (a < count_a and starts_a[a] <= starts_b[b]):
-                reach = starts_a[a] + 1
-            else:
-                reach = starts_b[b] + 1
-            while True:
-                if a < count_a and starts_a[a] < reach:
-                    reach = max(reach, ends_a[a])
-                    a += 1
-                elif b < count_b and starts_b[b] < reach:
-                    reach = max(reach, ends_b[b])
-                    b += 1
-                else:
-                    break
-            same = a - first_a == b - first_b
-            for step in range(a - first_a if same else 0):
-                same &= starts_a[first_a + step] == starts_b[first_b + step]
-                same &= ends_a[first_a + step] == ends_b[first_b + step]
-            if not same:
-                regions.push_three(first_a, a, first_b)
-                regions.push(b)
-    return regions.copy().reshape(-1, 4)
+
+    def __init__(self, a: Words, b: Words) -> None:
+        self.shared_words = 0
+        self.kinds = Buffer()
+        self.starts = Buffer()
+        self.ends = Buffer()
+        self.spelled = Buffer()
+        self._compare(a, b)
+
+    def _compare(self, a: Words, b: Words) -> None:
+        end_a = end_b = 0
+        with cython.nogil:
+            while end_a < a.starts.size or end_b < b.starts.size:
+                first_a = end_a
+                first_b = end_b
+                a_leads = end_b == b.starts.size or a._starts_before(end_a, b.starts.data[end_b])
+                start = a.starts.data[end_a] if a_leads else b.starts.data[end_b]
+                reach = start + 1
+                while a._starts_before(end_a, reach) or b._starts_before(end_b, reach):
+                    if a._starts_before(end_a, reach):
+                        reach = max(reach, a.ends.data[end_a])
+                        end_a += 1
+                    else:
+                        reach = max(reach, b.ends.data[end_b])
+                        end_b += 1
+                if end_a - first_a == end_b - first_b and _same_spans(a, first_a, b, first_b, end_a - first_a):
+                    self.shared_words += end_a - first_a
+                    continue
+                self.kinds.push(kind_of(end_a - first_a, end_b - first_b))
+                self.starts.push(start)
+                self.ends.push(reach)
+                a._spell(first_a, end_a, self.spelled)
+                self.spelled.push(_AFTER_SIDE)
+                b._spell(first_b, end_b, self.spelled)
+                self.spelled.push(_AFTER_REGION)
+
+    def keys(self) -> list[str]:
+        """For each region, a string that stands for both sides' words. `words_in` reads it."""
+        keys = text_of(self.spelled, 0, self.spelled.size).split(chr(_AFTER_REGION))
+        keys.pop()
+        return keys
+
+
+def kind_of(words_a: int, words_b: int) -> int:
+    """What the second side does to the first side's words, as an index into KINDS."""
+    if words_a == 1 and words_b > 1:
+        return 0
+    return 1 if words_b == 1 and words_a > 1 else 2
+
+
+def _same_spans(a: Words, first_a: int, b: Words, first_b: int, count: int) -> bool:
+    for step in range(count):
+        if a.starts.data[first_a + step] != b.starts.data[first_b + step]:
+            return False
+        if a.ends.data[first_a + step] != b.ends.data[first_b + step]:
+            return False
+    return True
+
+
+def words_in(key: str) -> list[list[str]]:
+    return [side.split(chr(_AFTER_WORD))[: side.count(chr(_AFTER_WORD))] for side in key.split(chr(_AFTER_SIDE))]
+
+
+def text_starts(texts: Sequence[str]) -> NDArray[np.int32]:
+    """Where each text starts, and where the last one ends."""
+    return np.cumsum([0, *map(len, texts)], dtype=np.int32)

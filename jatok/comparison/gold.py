@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import conllu
-import numpy as np
 
-from jatok.comparison.sides import Side, Spans, Words, text_starts
+from jatok.comparison.alignment import Differences, Words, text_starts
+from jatok.comparison.sides import Side
 from jatok.corpus.formats import line_blocks
 from jatok.corpus.reader import open_bytes
 from jatok.chunks import map_chunks
@@ -60,13 +60,14 @@ def read_gold(path: Path, encoding: str) -> list[GoldSentence]:
 
 def score(side: Side, gold: Sequence[GoldSentence], threads: int | None) -> dict[str, float]:
     def count(texts: Sequence[str], spans: Any) -> tuple[int, int, int]:
-        starts = text_starts(texts)
-        rows = side.read(texts)
-        found = Words(rows.sheet, starts).spans
+        expected = Words()
+        for own, shift in zip(spans, text_starts(texts).tolist(), strict=False):
+            for start, end in own:
+                expected.add(shift + start, shift + end)
+        rows, found = side.read(texts)
+        right = Differences(found, expected).shared_words
         release(rows)
-        shifted = np.concatenate([np.array(own, np.int64) + start for own, start in zip(spans, starts, strict=False)])
-        regions = found.differences(Spans(*shifted.T.copy()))
-        return len(found.starts) - int((regions[:, 1] - regions[:, 0]).sum()), len(found.starts), len(shifted)
+        return right, found.starts.size, expected.starts.size
 
     texts, spans = zip(*gold, strict=True)
     right, found, expected = map(sum, zip(*map_chunks(count, texts, spans, threads), strict=True))

@@ -1,6 +1,5 @@
 """The result of a comparison, as plain data and as a page."""
 
-import heapq
 import html
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from jatok.atomic import atomic_file
+from jatok.comparison.alignment import KINDS, kind_of, words_in
 from jatok.comparison.sides import Side
-from jatok.comparison.tally import Disagreement, PairTally, SideTally, Tally, unk_characters
+from jatok.comparison.tally import Example, PairTally, SideTally, Tally, unk_characters
 from jatok.corpus.reader import PathName
 from jatok.display import to_json
 
@@ -65,10 +65,6 @@ def _by_length(counts: Counter[int]) -> dict[str, int]:
     return {str(length): counts[length] for length in sorted(counts)}
 
 
-def _most_frequent(counts: Counter[Any], limit: int) -> list[tuple[Any, int]]:
-    return heapq.nsmallest(limit, counts.items(), key=lambda item: (-item[1], item[0]))
-
-
 def _describe_side(side: Side, tally: SideTally, texts: int) -> dict[str, Any]:
     totals = tally.totals
     described = {
@@ -80,7 +76,7 @@ def _describe_side(side: Side, tally: SideTally, texts: int) -> dict[str, Any]:
     }
     if not side.is_model:
         return described
-    causes = _most_frequent(unk_characters(tally.unk_texts, side.pipeline), _UNK_CHARACTERS)
+    causes = unk_characters(tally.unk_texts, side.pipeline).most_common(_UNK_CHARACTERS)
     max_length = side.pipeline.config.model_max_length
     return described | {
         "tokens": totals["tokens"],
@@ -92,31 +88,25 @@ def _describe_side(side: Side, tally: SideTally, texts: int) -> dict[str, Any]:
     }
 
 
-def _kind(disagreement: Disagreement) -> str:
-    """What the second side does to the first side's words."""
-    first, second = map(len, disagreement)
-    return "split" if first == 1 < second else "merge" if second == 1 < first else "crossing"
+def _describe_disagreement(key: str, count: int, example: Example) -> dict[str, Any]:
+    a, b = words_in(key)
+    return {
+        "a": a,
+        "b": b,
+        "count": count,
+        "kind": KINDS[kind_of(len(a), len(b))],
+        "example": dict(zip(("before", "text", "after"), example, strict=True)),
+    }
 
 
 def _describe_pair(tally: PairTally, all_words: int, texts: int, top: int) -> dict[str, Any]:
-    kinds = dict.fromkeys(("split", "merge", "crossing"), 0)
-    for disagreement, count in tally.counts.items():
-        kinds[_kind(disagreement)] += count
+    frequent = tally.counts.most_common(top)  # of equals, the one seen first
     return {
         "f1": 2 * tally.shared_words / all_words if all_words else 1.0,
         "identical_rate": _share(texts - tally.differing_texts, texts),
-        "kinds": kinds,
+        "kinds": {kind: tally.kinds[index] for index, kind in enumerate(KINDS)},
         "counts_are_exact": tally.is_exact,
-        "disagreements": [
-            {
-                "a": list(key[0]),
-                "b": list(key[1]),
-                "count": count,
-                "kind": _kind(key),
-                "example": dict(zip(("before", "text", "after"), tally.examples[key], strict=True)),
-            }
-            for key, count in _most_frequent(tally.counts, top)
-        ],
+        "disagreements": [_describe_disagreement(key, count, tally.examples[key]) for key, count in frequent],
     }
 
 

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jatok import columns
-from jatok.comparison.sides import Positions, Side, Words, text_starts
+from jatok.comparison.alignment import Differences, text_starts
+from jatok.comparison.sides import Side
 from jatok.corpus.shard import Shard
 from jatok.corpus.workers import Task
 from jatok.normalize import nfkc
@@ -20,7 +21,7 @@ from jatok.rows import Rows
 _CONTEXT_CHARS = 16
 _MOST_DISAGREEMENTS = 500_000  # distinct ones held for a pair of sides
 
-Disagreement = tuple[tuple[str, ...], tuple[str, ...]]  # each side's words
+Positions = NDArray[np.int32]
 Example = tuple[str, str, str]  # before, the text itself, after
 
 
@@ -43,71 +44,77 @@ class SideTally:
             counter.update(getattr(other, name))
 
 
+class ShardTally(NamedTuple):
+    joined: str  # its texts, end to end
+    starts: Positions
+    sides: list[SideTally]
+    pairs: list[Differences]
+
+
 @dataclass
 class PairTally:
     shared_words: int = 0
     differing_texts: int = 0
-    counts: Counter[Disagreement] = field(default_factory=Counter)
-    examples: dict[Disagreement, Example] = field(default_factory=dict)
+    kinds: Counter[int] = field(default_factory=Counter)
+    counts: Counter[str] = field(default_factory=Counter)  # by `Differences.keys`
+    examples: dict[str, Example] = field(default_factory=dict)  # the first of each
     is_exact: bool = True
 
-    def add(self, other: "PairTally") -> None:
-        self.shared_words += other.shared_words
-        self.differing_texts += other.differing_texts
-        self.counts.update(other.counts)
-        for key in other.examples.keys() - self.examples.keys():
-            self.examples[key] = other.examples[key]
+    def add(self, differences: Differences, joined: str, text_starts: Positions) -> None:
+        keys = differences.keys()
+        starts, ends = differences.starts.copy(), differences.ends.copy()
+        texts = np.minimum(np.searchsorted(text_starts, starts, "right"), len(text_starts) - 1) - 1
+        self.shared_words += differences.shared_words
+        self.differing_texts += int(np.count_nonzero(np.bincount(texts)))
+        self.kinds.update(_histogram(differences.kinds.copy()))
+        self.counts.update(keys)
+
+        new = [index for index, key in enumerate(keys) if key not in self.examples]
+        firsts = np.maximum(text_starts[texts], starts - _CONTEXT_CHARS)
+        lasts = np.minimum(text_starts[texts + 1], ends + _CONTEXT_CHARS)
+        for index, first, start, end, last in zip(new, *np.stack((firsts, starts, ends, lasts))[:, new].tolist(), strict=True):
+            self.examples.setdefault(keys[index], (joined[first:start], joined[start:end], joined[end:last]))
+
         if len(self.counts) > _MOST_DISAGREEMENTS:  # forget the rarer half, to keep memory flat
             self.counts = Counter(dict(self.counts.most_common(_MOST_DISAGREEMENTS // 2)))
             self.examples = {key: self.examples[key] for key in self.counts}
             self.is_exact = False
 
 
-@dataclass
 class Tally:
-    sides: list[SideTally]
-    pairs: list[PairTally]
-    texts: int = 0
-    characters: int = 0
+    def __init__(self, sides: Sequence[Side]) -> None:
+        self.texts = self.characters = 0
+        self.sides = [SideTally() for _ in sides]
+        self.pairs = [PairTally() for _ in combinations(sides, 2)]
 
-    @classmethod
-    def empty(cls, sides: Sequence[Side]) -> "Tally":
-        return cls([SideTally() for _ in sides], [PairTally() for _ in combinations(sides, 2)])
-
-    def add(self, other: "Tally") -> None:
-        self.texts += other.texts
-        self.characters += other.characters
-        for side, other_side in zip(self.sides, other.sides, strict=True):
-            side.add(other_side)
-        for pair, other_pair in zip(self.pairs, other.pairs, strict=True):
-            pair.add(other_pair)
+    def add(self, shard: ShardTally) -> None:
+        self.texts += len(shard.starts) - 1
+        self.characters += len(shard.joined)
+        for side, own in zip(self.sides, shard.sides, strict=True):
+            side.add(own)
+        for pair, differences in zip(self.pairs, shard.pairs, strict=True):
+            pair.add(differences, shard.joined, shard.starts)
 
 
-class TallyShard(Task[Tally]):
+class TallyShard(Task[ShardTally]):
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides = sides
 
-    def __call__(self, shard: Shard) -> Tally:
+    def __call__(self, shard: Shard) -> ShardTally:
         return shard.apply(self._tally)
 
-    def _tally(self, texts: Sequence[str]) -> Tally:
+    def _tally(self, texts: Sequence[str]) -> ShardTally:
         starts, joined = text_starts(texts), "".join(texts)
-        sides, all_words = [], []
-        for side in self.sides:
-            rows = side.read(texts)
-            words = Words(rows.sheet, starts)
-            tally = SideTally(
-                Counter(words=len(words.texts), unknown_words=int(words.unknown.sum())),
-                _histogram(words.bounds[:, 1] - words.bounds[:, 0]),
-                _histogram(np.bincount(words.texts, minlength=len(texts))),
-            )
+        all_rows, all_words = zip(*(side.read(texts) for side in self.sides), strict=True)
+        pairs = [Differences(a, b) for a, b in combinations(all_words, 2)]
+        tallies = []
+        for side, rows, words in zip(self.sides, all_rows, all_words, strict=True):
+            totals = Counter(words=words.starts.size, unknown_words=words.unknown)
+            tallies.append(SideTally(totals, _histogram(words.lengths.copy()), _histogram(words.counts_by_text.copy())))
             if side.is_model:
-                _tally_tokens(tally, side.pipeline, rows, starts, joined)
+                _tally_tokens(tallies[-1], side.pipeline, rows, starts, joined)
             release(rows)
-            sides.append(tally)
-            all_words.append(words)
-        pairs = [_tally_pair(a, b, starts, joined) for a, b in combinations(all_words, 2)]
-        return Tally(sides, pairs, len(texts), len(joined))
+        return ShardTally(joined, starts, tallies, pairs)
 
 
 def _tally_tokens(tally: SideTally, pipeline: Pipeline, rows: Rows, starts: Positions, joined: str) -> None:
@@ -119,35 +126,6 @@ def _tally_tokens(tally: SideTally, pipeline: Pipeline, rows: Rows, starts: Posi
     shifts = np.repeat(starts[:-1], lengths)[is_unk]
     begins, ends = ((rows.array(column)[is_unk] + shifts).tolist() for column in (columns.STARTS, columns.ENDS))
     tally.unk_texts.update(joined[begin:end] for begin, end in zip(begins, ends, strict=True))
-
-
-def _tally_pair(a: Words, b: Words, starts: Positions, joined: str) -> PairTally:
-    first_a, end_a, first_b, end_b = a.spans.differences(b.spans).T
-    keys = list(zip(a.spellings(first_a, end_a), b.spellings(first_b, end_b), strict=True))
-    (begins_a, ends_a), (begins_b, ends_b) = _extents(a, first_a, end_a), _extents(b, first_b, end_b)
-    begins, ends = np.minimum(begins_a, begins_b), np.maximum(ends_a, ends_b)
-    texts = np.searchsorted(starts, begins, "right") - 1
-
-    first_seen = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
-    cuts = np.stack(
-        (
-            np.maximum(starts[texts], begins - _CONTEXT_CHARS),
-            begins,
-            ends,
-            np.minimum(starts[texts + 1], ends + _CONTEXT_CHARS),
-        )
-    )[:, list(first_seen.values())].tolist()
-    parts = (map(joined.__getitem__, map(slice, cuts[at], cuts[at + 1])) for at in range(3))
-    examples = dict(zip(first_seen, zip(*parts, strict=True), strict=True))
-    shared = len(a.texts) - int((end_a - first_a).sum())
-    return PairTally(shared, len(np.unique(texts)), Counter(keys), examples)
-
-
-def _extents(words: Words, firsts: NDArray[Any], ends: NDArray[Any]) -> tuple[Positions, Positions]:
-    """Where each run of words starts and ends. An empty run stretches no extent that it joins."""
-    has_words = firsts < ends
-    begins = np.append(words.spans.starts, 0)[firsts]
-    return np.where(has_words, begins, 2**62), np.where(has_words, np.append(0, words.spans.ends)[ends], 0)
 
 
 def unk_characters(unk_texts: Counter[str], pipeline: Pipeline) -> Counter[str]:

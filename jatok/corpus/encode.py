@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jatok import columns
 from jatok.atomic import atomic_file
@@ -52,28 +53,30 @@ class _Encode(Task[Any]):
         chunks = shard.apply(lambda texts: list(map_chunks(self._encode, texts, None, 1)))
         own = [arrow.concat_arrays(arrays) for arrays in zip(*chunks, strict=True)]
         try:
-            table = _kept_table(shard, self.kept.names)
-            kept = table.cast(self.kept).columns
+            kept = _kept_table(shard, self.kept.names).cast(self.kept).columns if self.kept else []
         except arrow.ArrowException as error:
             raise _mixed_types(shard, error) from error
-        return arrow.table([*own, *kept], schema=self.schema)
+        return arrow.Table.from_arrays([*own, *kept], schema=self.schema)
 
     def _encode(self, texts: Sequence[str], _: object) -> list[Any]:
         rows = self.pipeline.encode(texts, None, self.options, aligned=len(self.own) > 1)
-        bounds = np.concatenate((np.zeros(1, np.int32), rows.row_ends.copy()))
+        bounds = _numbers(np.insert(rows.row_ends.copy(), 0, 0))
         arrays = [arrow.ListArray.from_arrays(bounds, _values(rows, name)) for name in self.own]
         release(rows)
         return arrays
 
 
+def _numbers(values: NDArray[np.int32], has_nulls: bool = False) -> Any:
+    """Shares the array's memory. `arrow.array` would too, but first takes half a second to import pandas."""
+    validity = arrow.py_buffer(np.packbits(values >= 0, bitorder="little")) if has_nulls else None
+    return arrow.Array.from_buffers(arrow.int32(), len(values), [validity, arrow.py_buffer(values)])
+
+
 def _values(rows: Rows, name: str) -> Any:
     if name == "offsets":
         pairs = np.stack((rows.array(columns.STARTS), rows.array(columns.ENDS)), axis=1)
-        return arrow.FixedSizeListArray.from_arrays(pairs.ravel(), 2)
-    if name == "word_ids":
-        word_ids = rows.array(columns.WORD_IDS)
-        return arrow.array(word_ids, mask=word_ids < 0)
-    return arrow.array(rows.array(columns.IDS))
+        return arrow.FixedSizeListArray.from_arrays(_numbers(pairs.ravel()), 2)
+    return _numbers(rows.array(columns.WORD_IDS), True) if name == "word_ids" else _numbers(rows.array(columns.IDS))
 
 
 def _kept_table(shard: Shard, names: Sequence[str]) -> Any:

@@ -18,6 +18,7 @@ cdef class Sheet:
     cdef public dict spellings
 
     cpdef reset(self, bint aligned)
+    cdef bint is_worth_freeing_gil(self) noexcept
     cpdef push_mark(self, int kind)
     cpdef append_text(self, str text, int start, int end)
     cpdef append_added_token(self, str token, int token_id, int start, int end)
@@ -31,9 +32,6 @@ cdef class Sheet:
     cdef int source_end(self, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
     cdef bint is_space(self, Py_ssize_t position) noexcept nogil
     cpdef str text(self, Py_ssize_t begin, Py_ssize_t end)
-
-    @cython.locals(out="unsigned char[::1]", span=Py_ssize_t, position=Py_ssize_t)
-    cpdef visible_spans(self)
 
     @cython.locals(out="int[::1]", at=Py_ssize_t)
     cpdef source_spans(self)

@@ -64,6 +64,10 @@ class Sheet:
         self.ids.size = self.sequence_ends.size = 0
         self.token_starts.size = self.token_ends.size = self.token_words.size = 0
 
+    def is_worth_freeing_gil(self) -> bool:
+        """Getting the GIL back from a busy thread takes milliseconds, and a sentence takes microseconds."""
+        return self.chars.size >= 256
+
     def push_mark(self, kind: int) -> None:
         self.spans.push_three(0, 0, kind)
 
@@ -124,17 +128,6 @@ class Sheet:
 
     def text(self, begin: int, end: int) -> str:
         return text_of(self.chars, begin, end)
-
-    def visible_spans(self) -> NDArray[np.bool_]:
-        """For each span, whether it holds anything but whitespace."""
-        visible = np.zeros(self.spans.size // 3, np.uint8)
-        out = visible.data
-        for span in range(len(out)):
-            position = self.spans.data[3 * span]
-            while position < self.spans.data[3 * span + 1] and self.is_space(position):
-                position += 1
-            out[span] = position < self.spans.data[3 * span + 1]
-        return visible.view(np.bool_)
 
     def source_spans(self) -> NDArray[np.int32]:
         """`spans` as rows of (start, end, kind) in the caller's texts. Needs `aligned`."""

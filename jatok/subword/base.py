@@ -58,7 +58,7 @@ class SubwordTokenizer:
         return tokens
 
     def split(self, sheet: Sheet) -> None:
-        if self.is_kernel:
+        if self.is_kernel and sheet.is_worth_freeing_gil():
             with cython.nogil:
                 self._split_words(sheet)
         else:

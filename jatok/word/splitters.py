@@ -21,7 +21,7 @@ class Splitter:
     def split(self, sheet: Sheet) -> None:
         sheet.spans, sheet.old_spans = sheet.old_spans, sheet.spans
         sheet.spans.size = 0
-        if self._frees_gil():
+        if self._frees_gil() and sheet.is_worth_freeing_gil():
             with cython.nogil:
                 self._split_spans(sheet)
         else:

@@ -33,6 +33,12 @@ cdef class Lattice(Splitter):
     cdef int _split_span(self, Sheet sheet, Py_ssize_t begin, Py_ssize_t end) except -1 nogil
 
     @cython.final
+    cdef inline Py_ssize_t _pass_whitespace(self, Sheet sheet, Py_ssize_t position, Py_ssize_t end) noexcept nogil
+
+    @cython.final
+    cdef inline void _empty_bucket(self, Py_ssize_t bucket) noexcept nogil
+
+    @cython.final
     cdef inline void _restart_history(self, Py_ssize_t position) noexcept nogil
 
     @cython.final

@@ -84,9 +84,20 @@ class Lattice(Splitter):
                 next_signal += _CHARS_BETWEEN_SIGNALS
                 with cython.gil:
                     stop_if_interrupted()
-            position = self._skip_whitespace(sheet, position, end)
+            position = self._pass_whitespace(sheet, position, end)
         self._emit_path(sheet, self.first_survivor + 0xFFFF - (self._cheapest_key(0) & 0xFFFF))
         return 0
+
+    def _pass_whitespace(self, sheet: Sheet, position: int, end: int) -> int:
+        """No word ends in whitespace unless the tables lie. Even then, none may be left in the ring."""
+        while position < end and self._info(sheet, position) & self.whitespace:
+            position += 1
+            self._empty_bucket(position & self.ring_mask)
+        return position
+
+    def _empty_bucket(self, bucket: int) -> None:
+        self.bucket_counts[bucket] = 0
+        self.bucket_best[bucket] = _NO_PATH
 
     def _restart_history(self, position: int) -> None:
         """Makes the only survivor the start of the path."""
@@ -166,8 +177,7 @@ class Lattice(Splitter):
         best_cost = self.bucket_best[bucket] >> 16
         rare = self.margin_side - 1
         margins = min(self.bucket_best[bucket] & 0xFFFF, rare) * self.margin_side
-        self.bucket_counts[bucket] = 0
-        self.bucket_best[bucket] = _NO_PATH
+        self._empty_bucket(bucket)
         if self.history.size + 2 * count > self.history.capacity:
             self.history.reserve(2 * count)
         recorded = self.history.size

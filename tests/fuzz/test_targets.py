@@ -1,0 +1,13 @@
+import random
+
+import pytest
+
+from tests.fuzz.targets import TARGETS
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_seeded_inputs(name):
+    """Keeps the targets working. They hold the assertions."""
+    chance = random.Random(0)
+    for _ in range(200):
+        TARGETS[name](chance.randbytes(chance.choice((5, 10, 40))))
