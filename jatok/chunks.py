@@ -12,13 +12,14 @@ _CHUNK_CHARS = 1 << 15  # enough to hide the cost of a call, and few enough to s
 _CHARS_PER_SAMPLE = 8  # what a sample costs beyond its characters
 
 
-def _size(text: Any) -> int:
+def _size(text: Any, depth: int) -> int:
+    """Of a text, a pair or a pair of lists of words."""
     if isinstance(text, str):
         return len(text)
     size = 0
-    if isinstance(text, (list, tuple)):
+    if depth and isinstance(text, (list, tuple)):
         for part in text:
-            size += _size(part)
+            size += _size(part, depth - 1)
     return size
 
 
@@ -29,7 +30,9 @@ def _chunk_ends(texts: Sequence[Any], pairs: Sequence[Any] | None) -> list[int]:
         if size >= _CHUNK_CHARS:
             ends.append(index)
             size = 0
-        size += _CHARS_PER_SAMPLE + _size(texts[index]) + (0 if pairs is None else _size(pairs[index]))
+        size += _CHARS_PER_SAMPLE + _size(texts[index], 2)
+        if pairs is not None:
+            size += _size(pairs[index], 1)
     ends.append(len(texts))
     return ends
 

@@ -1,5 +1,3 @@
-cimport cython
-
 from jatok.flat.sheet cimport Sheet
 from jatok.normalize cimport Normalizer
 from jatok.rows cimport Rows
@@ -7,8 +5,6 @@ from jatok.rows cimport Rows
 cdef int END_OF_GIVEN_WORD, END_OF_SEQUENCE
 cdef Py_ssize_t MAX_TEXT_CHARS
 
-
-@cython.locals(index=Py_ssize_t)
 cpdef load_samples(Rows rows, texts, pairs, Normalizer normalizer, added)
 cdef bint _is_pair(item, bint words_are_given) except -1
 cdef _load_sequence(Sheet sheet, text, Normalizer normalizer, added, may_hold_token)

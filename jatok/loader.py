@@ -17,9 +17,9 @@ def load_samples(
     """A sample is `texts[i]` with `pairs[i]`, or an item of `texts` that is itself a pair."""
     sheet = rows.sheet
     may_hold_token = None if added is None else added.may_occur_in
-    for index in range(len(texts)):
-        text = texts[index]
-        pair = None if pairs is None else pairs[index]
+    seconds = iter(pairs or ())
+    for text in texts:
+        pair = next(seconds, None)
         if pair is None and type(text) is not str and _is_pair(text, sheet.words_are_given):
             text, pair = text
         _load_sequence(sheet, text, normalizer, added, may_hold_token)

@@ -27,7 +27,7 @@ _SPANS: list[tuple[int, int] | None] = [None] * (2048 * 8)  # by start * 8 + len
 
 
 def _number(value: int) -> int | None:
-    return _NUMBERS[value + 1] if value + 1 < len(_NUMBERS) else value
+    return _NUMBERS[value + 1] if 0 <= value + 1 < len(_NUMBERS) else value
 
 
 def _span(start: int, end: int) -> tuple[int, int] | None:

@@ -106,6 +106,13 @@ def test_mistakes_get_clear_errors(tokenizer, call, error, message):
     assert tokenizer.tokenize("東京") == ["東京"]
 
 
+def test_a_list_that_holds_itself(tokenizer):
+    endless = []
+    endless.append(endless)
+    with pytest.raises(TypeError, match="not list"):
+        tokenizer.encode_batch([endless])
+
+
 def test_transformers_is_never_imported():
     code = "import sys, jatok; jatok.Tokenizer.default().encode('東京').offsets; print('transformers' in sys.modules)"
     assert support.run_python(code) == "False"

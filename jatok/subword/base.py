@@ -51,7 +51,7 @@ class SubwordTokenizer:
         tokens = []
         for position in range(sheet.ids.size):
             token_id = sheet.ids.data[position]
-            tokens.append(known[token_id] if token_id < len(known) else self.vocabulary.token_of(token_id))
+            tokens.append(known[token_id] if 0 <= token_id < len(known) else self.vocabulary.token_of(token_id))
         if sheet.spellings is not None:
             for position, spelling in sheet.spellings.items():
                 tokens[position] = spelling

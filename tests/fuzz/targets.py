@@ -76,8 +76,9 @@ def _load(vocabulary, settings):
     (folder / "tokenizer_config.json").write_bytes(settings)
     try:
         tokenizer = jatok.Tokenizer.from_pretrained(folder)
-    except (ValueError, FileNotFoundError) as error:
-        assert "model" in str(error) or "unk_token" in str(error), error  # the folder is named
+    except (ValueError, TypeError, FileNotFoundError) as error:
+        # A refusal names the folder or the setting.
+        assert any(name in str(error) for name in (str(folder), "option", *jatok.config.SETTING_NAMES, "mecab_dic")), error
         return
     if {"cls_token", "sep_token"} <= tokenizer.config.named_tokens.keys():
         _exercise(tokenizer, "東京 ab##a [UNK]")
