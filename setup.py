@@ -12,7 +12,7 @@ kernels = [
     Extension(
         ".".join(types.with_suffix("").parts),
         [types.with_suffix(".py").as_posix()],
-        extra_compile_args=[] if os.name == "nt" else ["-O3", "-g0"],
+        extra_compile_args=[] if os.name == "nt" else ["-O0" if CHECKED else "-O3", "-g0"],
     )
     for types in sorted(Path("jatok").rglob("*.pxd"))
 ]

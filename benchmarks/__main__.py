@@ -39,7 +39,10 @@ def main():
     arguments = parser.parse_args()
     transformers.logging.set_verbosity_error()
     libraries = ("transformers", "tokenizers", "fugashi", "sudachipy", "numpy", "cython")
-    print(f"{os.cpu_count()} cores, Python {platform.python_version()},", ", ".join(f"{n} {version(n)}" for n in libraries))
+    print(
+        f"{os.cpu_count()} cores, Python {platform.python_version()},",
+        ", ".join(f"{n} {version(n)}" for n in libraries),
+    )
     for name in arguments.tables:
         measure, header = _TABLES[name]
         # Glued baselines run on one thread within this process, and trainers on every core.

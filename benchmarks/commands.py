@@ -16,7 +16,9 @@ from benchmarks.calls import pair_for
 from benchmarks.measure import Row, run_python, timed
 
 # The reference starts faster where it finds no PyTorch, which is the harder case for us.
-_WITHOUT_TORCH = "import sys, runpy; sys.modules['torch'] = None; runpy.run_module('benchmarks.rivals', None, '__main__', True)"
+_WITHOUT_TORCH = (
+    "import sys, runpy; sys.modules['torch'] = None; runpy.run_module('benchmarks.rivals', None, '__main__', True)"
+)
 
 
 def _jatok(*arguments, **options):

@@ -31,7 +31,9 @@ def release(rows: Rows) -> None:
 class Pipeline:
     """Does not change once it is made, so threads can share it."""
 
-    def __init__(self, config: Config, model: SubwordModel, words: WordTokenizer, entry_ids: dict[str, int] | None = None) -> None:
+    def __init__(
+        self, config: Config, model: SubwordModel, words: WordTokenizer, entry_ids: dict[str, int] | None = None
+    ) -> None:
         self.config = config
         self.model = model
         self.words = words

@@ -136,9 +136,7 @@ class Rows:
     def all_have_width(self, width: int) -> bool:
         return self.longest <= width and self.total == width * self.lengths.size
 
-    def _add_truncated(
-        self, sample: int, begin: int, middle: int, end: int, room: int, options: EncodeOptions
-    ) -> None:
+    def _add_truncated(self, sample: int, begin: int, middle: int, end: int, room: int, options: EncodeOptions) -> None:
         if options.truncation == "only_first":
             kept = room - (end - middle)
         elif options.truncation == "only_second":
@@ -186,7 +184,9 @@ class Rows:
         else:
             raise ValueError(f"These rows have no column {column}.")
 
-    def _frame(self, source: Buffer | None, opener: int, first: int, middle: int, second: int, closer: int, filler: int) -> None:
+    def _frame(
+        self, source: Buffer | None, opener: int, first: int, middle: int, second: int, closer: int, filler: int
+    ) -> None:
         """Writes `[CLS] first [SEP] second [SEP]`. Tokens take their value from `source` if there is one."""
         self.values.size = 0
         self.values.reserve(self.total)

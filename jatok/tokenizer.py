@@ -7,13 +7,13 @@ from itertools import chain
 from typing import Any
 
 from jatok import folder
+from jatok.chunks import map_chunks
 from jatok.config import SETTING_NAMES, Config, special_token
 from jatok.decoder import clean_up_spaces
 from jatok.encoding import Details, Encoding
 from jatok.known_models import DEFAULT_MODEL, with_dictionary_named
 from jatok.limits import as_plain_text
 from jatok.options import EncodeOptions
-from jatok.chunks import map_chunks
 from jatok.pipeline import Pipeline
 from jatok.subword import SubwordModel
 from jatok.threads import thread_count

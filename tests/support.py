@@ -85,7 +85,9 @@ def command(*arguments):
 
 def jatok_command(*arguments, stdin=b"", env=None, **options):
     """Runs the command. No test wants a traceback."""
-    done = subprocess.run(command(*arguments), input=stdin, capture_output=True, env=os.environ | (env or {}), **options)
+    done = subprocess.run(
+        command(*arguments), input=stdin, capture_output=True, env=os.environ | (env or {}), **options
+    )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done
@@ -125,7 +127,19 @@ _ALPHABETS = (
     "\u0301\u0323\u3099\u309a\u200b\u200d\ufe0f\ufeff\x7f\U000e0100",
     "\u1100\u1161\u11a8가ㅏ",
 )
-_WORDS = ("は尾張氏、", "東北大学", "している", "Tシャツ", "[MASK]", "[SEP]", "［MASK］", "[UNK", "##", "9,", "（ ゜Д゜）")
+_WORDS = (
+    "は尾張氏、",
+    "東北大学",
+    "している",
+    "Tシャツ",
+    "[MASK]",
+    "[SEP]",
+    "［MASK］",
+    "[UNK",
+    "##",
+    "9,",
+    "（ ゜Д゜）",
+)
 _alphabets = st.sampled_from(_ALPHABETS)
 # MeCab groups at most 25 characters of one class.
 _runs = _alphabets.flatmap(lambda alphabet: st.text(alphabet, min_size=24, max_size=27))

@@ -31,7 +31,10 @@ def test_overlapping_tokens_and_flags_match_the_reference(toy_model):
 
     @settings(max_examples=600)
     @example({"東京都": {}, "京": {}}, ["東京に都"])
-    @given(st.dictionaries(_short, _flags | st.just({}), max_size=4), st.lists(st.text("東京都に \n", max_size=14), max_size=8))
+    @given(
+        st.dictionaries(_short, _flags | st.just({}), max_size=4),
+        st.lists(st.text("東京都に \n", max_size=14), max_size=8),
+    )
     def check(tokens, texts):
         ours = jatok.Tokenizer.from_pretrained(toy_model, **bare)
         reference = transformers.BertJapaneseTokenizer(toy_model / "vocab.txt", **bare)

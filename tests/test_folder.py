@@ -46,7 +46,9 @@ def test_added_and_special_tokens_are_saved_for_the_reference_too(toy_model, tmp
 def test_token_files_of_old_transformers(toy_model):
     (toy_model / "added_tokens.json").write_text(json.dumps({"<e>": 16, "京都": 17}))
     mask = {"content": "<m>", "lstrip": False, "normalized": False, "rstrip": False, "single_word": False}
-    (toy_model / "special_tokens_map.json").write_text(json.dumps({"additional_special_tokens": ["<e>"], "mask_token": mask}))
+    (toy_model / "special_tokens_map.json").write_text(
+        json.dumps({"additional_special_tokens": ["<e>"], "mask_token": mask})
+    )
     assert ids(toy_model, "<e>京都<m>") == support.reference(toy_model).encode("<e>京都<m>") == [2, 16, 17, 18, 3]
 
 

@@ -69,7 +69,10 @@ def assert_same_ids(ours, reference, lines):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_every_model_on_every_corpus(name, request):
-    ours, reference = jatok.Tokenizer.from_pretrained(support.model(name)), support.reference(support.model(name), **MODELS[name])
+    ours, reference = (
+        jatok.Tokenizer.from_pretrained(support.model(name)),
+        support.reference(support.model(name), **MODELS[name]),
+    )
     for corpus in (*support.PLAIN_CORPORA, *OTHER_CORPORA):
         lines = support.corpus(corpus)
         if corpus == "jsquad-valid.json":  # one line, too long for the reference
@@ -83,7 +86,9 @@ def test_other_settings_on_a_sample(name, request):
     count = 5000 if request.config.getoption("--full") else 150
     lines = [line for corpus in support.PLAIN_CORPORA for line in support.sample(support.corpus(corpus), count)]
     folder = support.model()
-    assert_same_ids(jatok.Tokenizer.from_pretrained(folder, **SETTINGS[name]), support.reference(folder, **SETTINGS[name]), lines)
+    assert_same_ids(
+        jatok.Tokenizer.from_pretrained(folder, **SETTINGS[name]), support.reference(folder, **SETTINGS[name]), lines
+    )
 
 
 def test_published_tokenizations():

@@ -11,13 +11,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from jatok import columns
+from jatok.chunks import map_chunks
 from jatok.cli import shared
 from jatok.corpus.formats import ReadOptions
 from jatok.corpus.reader import Corpus, FileCorpus, TextCorpus
 from jatok.display import to_json, visible
 from jatok.encoding import Details
 from jatok.options import EncodeOptions
-from jatok.chunks import map_chunks
 from jatok.pipeline import Pipeline, release
 
 

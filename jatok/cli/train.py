@@ -42,6 +42,7 @@ def train(
     from jatok.corpus.formats import ReadOptions
     from jatok.corpus.reader import FileCorpus
     from jatok.corpus.workers import Workers
+    from jatok.training.options import TrainOptions
     from jatok.word import word_tokenizer
 
     started = time.perf_counter()
@@ -49,7 +50,7 @@ def train(
     if initial_alphabet not in (None, "dictionary"):
         alphabet_file = FileCorpus([initial_alphabet], ReadOptions(encoding=encoding, input_format="text"))
         characters = "".join(text for block in alphabet_file.blocks() for text in block.texts)
-    options = training.TrainOptions(
+    options = TrainOptions(
         vocab_size=vocab_size,
         algorithm=algorithm.lower(),
         score=score.lower(),
@@ -71,6 +72,6 @@ def train(
     trained.tokenizer.save_pretrained(output)
     tokens_per_word, unk_rate = trained.rates()
     print(
-        f"Saved {visible(str(output))}: {trained.tokenizer.vocab_size:,} entries, {tokens_per_word:.3f} tokens per word, "
-        f"[UNK] rate {unk_rate:.4%}, {time.perf_counter() - started:.1f} s"
+        f"Saved {visible(str(output))}: {trained.tokenizer.vocab_size:,} entries, "
+        f"{tokens_per_word:.3f} tokens per word, [UNK] rate {unk_rate:.4%}, {time.perf_counter() - started:.1f} s"
     )

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,7 @@ def _chart(report: dict[str, Any], key: str, lows: Sequence[int]) -> dict[str, A
         for length, count in side[key].items():
             counts[bisect_right(lows, int(length)) - 1] += count
         shares.append([count / max(sum(counts), 1) for count in counts])
-    ranges = zip(lows, lows[1:], strict=False)
-    labels = [*(f"{low}–{high - 1}" if high - low > 1 else str(low) for low, high in ranges), f"{lows[-1]}+"]
+    labels = [*(f"{low}–{high - 1}" if high - low > 1 else str(low) for low, high in pairwise(lows)), f"{lows[-1]}+"]
     return {"bins": list(zip(labels, zip(*shares, strict=True), strict=True)), "top": max(map(max, shares)) or 1}
 
 
@@ -39,6 +39,7 @@ def render_page(report: dict[str, Any]) -> str:
     has_models = any("tokens" in side for side in report["segmenters"].values())
     return template.render(
         report=report,
+        size=summary.size_line(report),
         names=list(report["segmenters"]),
         tables=[table for table in (summary.side_table(report), summary.pair_table(report)) if table[1:]],
         charts={

@@ -17,6 +17,10 @@ _SIDE_ROWS = (
 )
 
 
+def size_line(report: dict[str, Any]) -> str:
+    return f"{report['texts']:,} text{'s' * (report['texts'] != 1)}, {report['characters']:,} characters"
+
+
 def side_table(report: dict[str, Any]) -> Table:
     sides = [
         side

@@ -72,7 +72,9 @@ class PairTally:
         new = [index for index, key in enumerate(keys) if key not in self.examples]
         firsts = np.maximum(text_starts[texts], starts - _CONTEXT_CHARS)
         lasts = np.minimum(text_starts[texts + 1], ends + _CONTEXT_CHARS)
-        for index, first, start, end, last in zip(new, *np.stack((firsts, starts, ends, lasts))[:, new].tolist(), strict=True):
+        for index, first, start, end, last in zip(
+            new, *np.stack((firsts, starts, ends, lasts))[:, new].tolist(), strict=True
+        ):
             self.examples.setdefault(keys[index], (joined[first:start], joined[start:end], joined[end:last]))
 
         if len(self.counts) > _MOST_DISAGREEMENTS:  # forget the rarer half, to keep memory flat

@@ -27,7 +27,9 @@ def _cells(column: dict[str, Any], with_pos: bool) -> list[str]:
     for units in column["segments"].values():
         rows = [[visible(unit[key]) for unit in units] for key in (("text", "pos") if with_pos else ("text",))]
         widths = [max(map(cell_len, stacked)) for stacked in zip(*rows, strict=True)]
-        padded = [[part + " " * (width - cell_len(part)) for part, width in zip(row, widths, strict=True)] for row in rows]
+        padded = [
+            [part + " " * (width - cell_len(part)) for part, width in zip(row, widths, strict=True)] for row in rows
+        ]
         cells += [separator.join(row) for separator, row in zip((" / ", "   "), padded, strict=False)]
     return cells
 
@@ -85,7 +87,7 @@ def print_report(console: Console, report: dict[str, Any], top: int = 15) -> Non
             console.print(line, soft_wrap=True)
     if "sentences" in report and not any("gold" in side for side in report["segmenters"].values()):
         return
-    console.print(Text(f"{report['texts']:,} texts, {report['characters']:,} characters"))
+    console.print(Text(summary.size_line(report)))
     console.print(_table(summary.side_table(report)))
     if report["pairs"]:
         console.print(_table(summary.pair_table(report)))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from jatok import columns
 from jatok.atomic import atomic_file
+from jatok.chunks import map_chunks
 from jatok.corpus import manifest as manifests
 from jatok.corpus.formats import ReadOptions
 from jatok.corpus.reader import FileCorpus, PathName, Progress
@@ -21,7 +22,6 @@ from jatok.corpus.shard import PART_CHARS, SHARD_CHARS, Shard
 from jatok.corpus.workers import Task, Workers, environment
 from jatok.extras import require
 from jatok.options import EncodeOptions
-from jatok.chunks import map_chunks
 from jatok.pipeline import Pipeline, release
 from jatok.rows import Rows
 from jatok.tokenizer import Tokenizer

@@ -6,6 +6,7 @@ import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, compress, islice
 from typing import Any
 
@@ -53,7 +54,11 @@ def line_blocks(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator
             text = decoder.decode(data, at_end)
         except UnicodeError as error:
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            other = "--encoding cp932 reads Shift_JIS, and --encoding utf-16 reads UTF-16" if is_utf8 else "Check --encoding"
+            other = (
+                "--encoding cp932 reads Shift_JIS, and --encoding utf-16 reads UTF-16"
+                if is_utf8
+                else "Check --encoding"
+            )
             line = number + before.count(b"\n")
             raise ValueError(f"{name}, line {line}: these bytes are not {encoding}. {other}.") from None
         unfinished.append(text)
@@ -190,7 +195,7 @@ def read_parquet(stream: io.BufferedIOBase, name: str, options: ReadOptions) -> 
 READERS: dict[str, Callable[[io.BufferedIOBase, str, ReadOptions], Iterator[Shard]]] = {
     "text": read_text,
     "jsonl": read_json_lines,
-    "csv": lambda *args: _read_delimited(*args, ","),
-    "tsv": lambda *args: _read_delimited(*args, "\t"),
+    "csv": partial(_read_delimited, usual=","),
+    "tsv": partial(_read_delimited, usual="\t"),
     "parquet": read_parquet,
 }

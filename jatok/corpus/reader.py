@@ -147,7 +147,7 @@ def as_corpus(source: Any, options: ReadOptions) -> Corpus:
     """A `Path`, or a list of them, is read from disk. A str, or any other iterable, is text."""
     if isinstance(source, Corpus):
         return source
-    items = [source] if isinstance(source, str | bytes | os.PathLike) else source
+    items: Any = [source] if isinstance(source, str | bytes | os.PathLike) else source
     if isinstance(items, Iterator):
         head = list(islice(items, 1))
         items = chain(head, items)

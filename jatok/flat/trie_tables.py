@@ -38,9 +38,7 @@ def build_trie(codes: Ints, begins: Ints, ends: Ints, values: Ints) -> TrieTable
     first_children = (np.cumsum(fan_outs) - fan_outs).astype(np.int32)
     widest_first = np.argsort(-fan_outs, kind="stable")[: np.count_nonzero(fan_outs)].astype(np.int32)
     bases = np.zeros(len(fan_outs), np.int32)
-    _choose_bases(
-        widest_first.data, first_children.data, fan_outs.data, node_labels.data, len(alphabet), bases.data
-    )
+    _choose_bases(widest_first.data, first_children.data, fan_outs.data, node_labels.data, len(alphabet), bases.data)
 
     slots = np.concatenate(([0], bases[parents] + node_labels))
     units = np.full((int(bases.max()) + len(alphabet) + 1, 3), (0, -1, -1), np.int32)

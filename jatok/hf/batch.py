@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -9,10 +10,10 @@ import numpy as np
 from transformers import BatchEncoding
 
 from jatok import columns
+from jatok.chunks import map_chunks
 from jatok.encoding import Details, Encoding
 from jatok.hf.request import Request, round_up
 from jatok.options import EncodeOptions
-from jatok.chunks import map_chunks
 from jatok.pipeline import Pipeline, release
 from jatok.rows import Rows, empty_lists
 
@@ -86,9 +87,8 @@ def encode(
 ) -> tuple[Any, int]:
     """The `BatchEncoding`, and the length of its longest row before padding."""
     options = request.options
-    chunks: Iterable[Rows] = map_chunks(
-        lambda *chunk: pipeline.encode(*chunk, request.options, request.returns_offsets), texts, pairs, threads
-    )
+    encode_chunk = partial(pipeline.encode, options=options, aligned=request.returns_offsets)
+    chunks: Iterable[Rows] = map_chunks(encode_chunk, texts, pairs, threads)
     width = None  # of every row, when they can go straight into arrays
     if request.pad_to_longest or request.tensor_type:
         chunks = list(chunks)
@@ -125,7 +125,9 @@ def encode(
     return batch.convert_to_tensors(request.tensor_type) if width is None else batch, longest
 
 
-def _read(rows: Rows, request: Request, width: int | None, samples_before: int, empty: Iterator[list[Any]] | None) -> dict[str, Any]:
+def _read(
+    rows: Rows, request: Request, width: int | None, samples_before: int, empty: Iterator[list[Any]] | None
+) -> dict[str, Any]:
     """One chunk's output: arrays if every row has this width, and otherwise lists."""
 
     def matrix(column: int) -> Any:

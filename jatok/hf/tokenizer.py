@@ -1,57 +1,33 @@
 """The drop-in class. It inherits loading and token bookkeeping, and hands all text to the pipeline."""
 
 import copy
-import json
 import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from transformers.utils import to_py_obj
 
-from jatok import folder
-from jatok.atomic import atomic_file, atomic_folder
-from jatok.config import Config, parse_config, parse_token
+from jatok.config import Config
 from jatok.decoder import clean_up_spaces
 from jatok.hf import batch
-from jatok.hf.compat import IS_V5, Base
+from jatok.hf.compat import IS_V5
 from jatok.hf.request import Request, parse_request
-from jatok.hf.state import Backend, Derived, Vocab, entries_of, placeholder
+from jatok.hf.saving import SavingTokenizer
+from jatok.hf.state import Derived, Vocab
 from jatok.known_models import with_dictionary_named
 from jatok.limits import NotText
 from jatok.options import EncodeOptions
-from jatok.pipeline import Pipeline
 from jatok.subword import SubwordModel, subword_type
 from jatok.threads import thread_count
-from jatok.vocabulary import ids_of, next_free_id
-from jatok.word import WholeTextTokenizer, WordTokenizer
+from jatok.vocabulary import ids_of
 
-# A subclass that overrides one of these gets the inherited code, which calls them, instead of the pipeline.
-_ENCODING_STEPS = frozenset(
-    """tokenize _tokenize prepare_for_tokenization convert_tokens_to_ids _convert_token_to_id
-    _convert_token_to_id_with_added_voc build_inputs_with_special_tokens create_token_type_ids_from_sequences
-    get_special_tokens_mask num_special_tokens_to_add truncate_sequences prepare_for_model pad _pad
-    encode_plus batch_encode_plus _encode_plus _batch_encode_plus _call_one""".split()  # noqa: SIM905
-)
-_DECODING_STEPS = frozenset(
-    ("decode", "_decode", "convert_ids_to_tokens", "_convert_id_to_token", "convert_tokens_to_string")
-)
-_PIPELINE_INPUTS = frozenset(
-    (
-        *_ENCODING_STEPS,
-        *_DECODING_STEPS,
-        *("vocab", "word_tokenizer", "subword_tokenizer", "do_word_tokenize", "do_subword_tokenize"),
-        *("lower_case", "added_tokens_decoder", "special_tokens_pattern"),
-    )
-)
-_TOKEN_ATTRIBUTES = ("_token", "_token_id", "_tokens", "_tokens_ids")
 _RARE_ARGUMENTS = frozenset(("text_target", "text_pair_target", "tokenizer_kwargs"))
 _MOST_REQUESTS = 256
 _BARE_OPTIONS = [EncodeOptions(False, split_special_tokens=splits) for splits in (False, True)]
 
 
-class BertJapaneseTokenizer(Base):  # type: ignore[misc]
+class BertJapaneseTokenizer(SavingTokenizer):
     """`transformers.BertJapaneseTokenizer`, with the same arguments and ids, and with offsets.
 
     `engine` ("auto", "lattice" or "fugashi") and `num_threads` are jatok's own, and are not saved.
@@ -97,7 +73,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             "sudachi_kwargs": sudachi_kwargs,
             "jumanpp_kwargs": jumanpp_kwargs,
         }
-        vars(self).update(copy.deepcopy(settings))
+        for name, value in copy.deepcopy(settings).items():
+            setattr(self, name, value)
         self.lower_case = do_lower_case
         self.spm_file = spm_file and os.fspath(spm_file)
         self.num_threads = num_threads if num_threads is None else thread_count(num_threads)
@@ -114,118 +91,11 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             **kwargs,
         )
 
-    # Keeping the pipeline current
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "vocab" and not isinstance(value, Vocab):
-            value = Vocab(value)
-        super().__setattr__(name, value)
-        if name in _PIPELINE_INPUTS or name.endswith(_TOKEN_ATTRIBUTES):
-            self._derived = Derived()
-        else:
-            self._derived.requests.clear()
-
-    def _current(self) -> Derived:
-        derived: Derived = self._derived
-        if derived.pipeline is None or derived.vocab_edits != self.vocab.edits:
-            derived = Derived()
-            derived.vocab_edits = self.vocab.edits
-            is_ours = getattr(type(self.word_tokenizer), "tokenize", None) is WordTokenizer.tokenize
-            words = self.word_tokenizer if is_ours and self.do_word_tokenize else WholeTextTokenizer()
-            derived.pipeline = Pipeline(self._config(), self._current_model(), words, self.vocab)
-            derived.encodes_itself = (
-                is_ours
-                and "subword_tokenizer" not in vars(self)
-                and vars(self).get("special_tokens_pattern", "cls_sep") == "cls_sep"
-                and not self._replaces_any(_ENCODING_STEPS)
-            )
-            derived.decodes_itself = not self._replaces_any(_DECODING_STEPS)
-            self._derived = derived
-        return derived
-
     def _replaces_any(self, steps: Iterable[str]) -> bool:
         return any(
             step in vars(self) or getattr(type(self), step, None) is not getattr(BertJapaneseTokenizer, step, None)
             for step in steps
         )
-
-    def _config(self) -> Config:
-        named = {name: token for name, token in self.special_tokens_map.items() if isinstance(token, str)}
-        return Config(
-            do_lower_case=self.lower_case,
-            do_subword_tokenize=self.do_subword_tokenize,
-            subword_tokenizer_type=self.subword_tokenizer_type,
-            named_tokens=named,
-            other_special_tokens=tuple(token for token in self.all_special_tokens if token not in named.values()),
-            added_tokens={i: parse_token(token.__getstate__()) for i, token in self.added_tokens_decoder.items()},
-        )
-
-    def _current_model(self) -> SubwordModel:
-        return self._model._replace(entries=entries_of(self.vocab, self._model.entries))
-
-    @property
-    def _pipeline(self) -> Any:
-        return self._current().pipeline
-
-    # Attributes that programs read
-
-    @property
-    def is_fast(self) -> bool:
-        return self._current().encodes_itself
-
-    @property
-    def backend_tokenizer(self) -> Backend:
-        return Backend(self)
-
-    _tokenizer = backend_tokenizer
-
-    @property
-    def do_lower_case(self) -> bool:
-        return self.lower_case
-
-    def __getattr__(self, name: str) -> Any:
-        """These two come from the pipeline until a program assigns its own."""
-        if name == "subword_tokenizer":
-            return self._pipeline.model_subwords
-        if name == "ids_to_tokens":
-            derived = self._current()
-            derived.ids_to_tokens = derived.ids_to_tokens or {i: token for token, i in self.vocab.items()}
-            return derived.ids_to_tokens
-        return super().__getattr__(name)
-
-    # The vocabulary
-
-    @property
-    def vocab_size(self) -> int:
-        return max(len(self._model.entries), len(self.vocab))
-
-    def __len__(self) -> int:
-        return max(self.vocab_size, next_free_id(self._model.entries, self._added_tokens_decoder))
-
-    def get_vocab(self) -> dict[str, int]:
-        return {**self.vocab, **self._added_tokens_encoder}
-
-    def _add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> Any:
-        # The inherited code takes the number of tokens as the next id, so ids without one are filled meanwhile.
-        unused = set(range(len(self))).difference(self.get_vocab().values()) if new_tokens else ()
-        fillers = {placeholder(token_id): token_id for token_id in unused}
-        self._added_tokens_encoder.update(fillers)
-        try:
-            return super()._add_tokens(new_tokens, special_tokens=special_tokens)
-        finally:
-            for filler in fillers:
-                del self._added_tokens_encoder[filler]
-            self._derived = Derived()
-
-    def _convert_token_to_id(self, token: str) -> Any:
-        token_id = self.vocab.get(token, self._model.unk_id)
-        return self._added_tokens_encoder.get(self.unk_token) if token_id is None else token_id
-
-    def _convert_id_to_token(self, index: int) -> Any:
-        return self._pipeline.vocabulary.token_of(index)
-
-    def convert_tokens_to_string(self, tokens: list[str]) -> Any:
-        return self._pipeline.model_subwords.join(tokens)
 
     # Encoding
 
@@ -356,59 +226,6 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         if kwargs or not _is_list_of_lists(rows) or not self._current().decodes_itself:
             return super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
         return self._decode_rows(rows, skip_special_tokens, clean_up_tokenization_spaces)
-
-    # Saving and training
-
-    def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
-        prefix = f"{filename_prefix}-" if filename_prefix else ""
-        name = subword_type(self.subword_tokenizer_type).file_name
-        path = Path(save_directory, prefix + name) if os.path.isdir(save_directory) else Path(prefix + save_directory)
-        with atomic_file(path) as file:
-            file.write(self._current_model().to_bytes())
-        return (str(path),)
-
-    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
-        if kwargs.get("push_to_hub") or len(args) > 2:  # the upload reads the folder itself
-            return super().save_pretrained(save_directory, *args, **kwargs)
-        with atomic_folder(Path(save_directory)) as partial:
-            saved = super().save_pretrained(str(partial), *args, **kwargs)
-        return tuple(os.path.join(save_directory, os.path.relpath(path, partial)) for path in saved)
-
-    def _save_pretrained(self, save_directory: Any, file_names: tuple[str, ...], **kwargs: Any) -> Any:
-        """Rewrites the settings just saved, so that both versions of transformers load them."""
-        settings = json.loads(Path(file_names[0]).read_bytes())
-        portable = self._with_current_words(parse_config(settings)).to_json()
-        if "auto_map" in settings:
-            portable["tokenizer_class"] = settings["tokenizer_class"]
-        folder.write_settings(Path(file_names[0]), portable)
-        return super()._save_pretrained(save_directory, file_names, **kwargs)
-
-    def _with_current_words(self, config: Config) -> Config:
-        words = self.word_tokenizer
-        is_named = self.do_word_tokenize and isinstance(words, WordTokenizer) and words.type_name
-        return config.with_word_tokenizer(words) if is_named else config
-
-    def train_new_from_iterator(
-        self,
-        text_iterator: Iterable[Any],
-        vocab_size: int,
-        length: int | None = None,
-        new_special_tokens: list[Any] | None = None,
-        special_tokens_map: dict[str, str] | None = None,
-        **options: Any,
-    ) -> Any:
-        """A tokenizer like this one, with a vocabulary trained on texts or batches of texts.
-
-        `options` are those of `jatok.train_tokenizer`.
-        """
-        from jatok.training import retrain
-
-        options |= {"vocab_size": vocab_size, "special_tokens": list(map(str, new_special_tokens or ()))}
-        trained = retrain(self._pipeline, text_iterator, special_tokens_map or {}, self.num_threads, options)
-        kept = ("model_max_length", "padding_side", "truncation_side", "model_input_names", "num_threads")
-        with tempfile.TemporaryDirectory() as temporary:
-            trained.save_pretrained(temporary)
-            return type(self).from_pretrained(temporary, **{name: getattr(self, name) for name in kept})
 
 
 def _read_model(type_name: str, vocab_file: Any, spm_file: Any) -> SubwordModel:

@@ -3,19 +3,20 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from jatok import columns
+from jatok.chunks import map_chunks
 from jatok.config import Config
 from jatok.corpus.formats import ReadOptions
 from jatok.corpus.reader import Corpus, FileCorpus, PathName, TextCorpus, as_corpus
 from jatok.corpus.shard import Shard
 from jatok.corpus.workers import Task, Workers
 from jatok.options import EncodeOptions
-from jatok.chunks import map_chunks
 from jatok.pipeline import Pipeline, release
 from jatok.tokenizer import Tokenizer
 from jatok.training.algorithms import TRAINERS, Job
@@ -37,7 +38,7 @@ class _CountWords(Task[WordCounts]):
 
     def _count(self, texts: Sequence[str]) -> WordCounts:
         counts = WordCounts()
-        for rows in map_chunks(lambda *chunk: self.pipeline.segment(*chunk, _BARE), texts, None, 1):
+        for rows in map_chunks(partial(self.pipeline.segment, options=_BARE), texts, None, 1):
             counts.add_words(rows.sheet)
             release(rows)
         return counts

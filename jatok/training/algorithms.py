@@ -89,7 +89,9 @@ def _repeated(counts: Mapping[str, int]) -> Iterator[str]:
             yield f"{word} " * min(step, count - done)
 
 
-def _train_bpe(job: Job, counts: Mapping[str, int], symbols: list[str], steps: Mapping[str, Any], **model: str) -> SubwordModel:
+def _train_bpe(
+    job: Job, counts: Mapping[str, int], symbols: list[str], steps: Mapping[str, Any], **model: str
+) -> SubwordModel:
     import tokenizers
 
     backend = tokenizers.Tokenizer(tokenizers.models.BPE(unk_token=job.unk_token, **model))

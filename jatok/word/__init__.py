@@ -79,9 +79,7 @@ def resolve_name(name: str | os.PathLike[str]) -> tuple[str, dict[str, Any]]:
 def of_type(type_name: str, options: Mapping[str, Any]) -> WordTokenizer:
     """The word tokenizer that a `word_tokenizer_type` and its options describe."""
     if type_name not in _TYPES:
-        raise ValueError(
-            f"Invalid word_tokenizer_type {type_name!r}. Use one of {', '.join(map(str, _TYPES))}."
-        )
+        raise ValueError(f"Invalid word_tokenizer_type {type_name!r}. Use one of {', '.join(map(str, _TYPES))}.")
     accepted = inspect.signature(_TYPES[type_name]).parameters
     if unknown := sorted(options.keys() - accepted.keys()):
         raise TypeError(f"The {type_name} word tokenizer has no option {unknown[0]!r}. It has {', '.join(accepted)}.")

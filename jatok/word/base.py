@@ -49,8 +49,7 @@ class WordTokenizer:
         chars = sheet.text(0, sheet.chars.size)
         spans = zip(sheet.spans.copy().reshape(-1, 3).tolist(), sheet.source_spans().tolist(), strict=True)
         return [
-            Word(chars[first:last], start, end, kind == UNKNOWN_WORD)
-            for (first, last, kind), (start, end, _) in spans
+            Word(chars[first:last], start, end, kind == UNKNOWN_WORD) for (first, last, kind), (start, end, _) in spans
         ]
 
     def parts_of_speech(self, text: str) -> list[str]:

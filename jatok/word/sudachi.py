@@ -1,6 +1,8 @@
 """Sudachi, through SudachiPy."""
 
+import json
 import os
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -16,12 +18,35 @@ from jatok.word.windows import segment_in_windows
 
 _WINDOW_CHARS = 8192
 _SMALLEST_WINDOW_CHARS = 256  # fits Sudachi's 65,535 bytes however its normalisation expands the text
+_BUILT_IN_PLUGIN = re.compile(r"com\.worksap\.nlp\.sudachi\.\w+")
 _FIELDS_THAT_SHAPE_WORDS = {"pos", "normalized_form"}  # its path-rewriting plugins read these
+
+
+def _refuse_native_plugins(config: str) -> None:
+    """A model folder names these settings, and must not be able to make Sudachi load a shared library."""
+
+    def check(settings: dict[str, Any]) -> dict[str, Any]:
+        if "class" in settings and not _BUILT_IN_PLUGIN.fullmatch(str(settings["class"])):
+            raise PermissionError(
+                f"The Sudachi plugin {settings['class']!r} is native code, which jatok never loads. "
+                "Use only its built-in plugins."
+            )
+        return settings
+
+    is_inline = config.lstrip().startswith("{")  # SudachiPy takes JSON in place of a path
+    try:
+        json.loads(config if is_inline else Path(config).read_bytes(), object_hook=check)
+    except ValueError as error:
+        raise ValueError(f"The Sudachi configuration {config} is not valid JSON: {error}") from error
 
 
 @cache
 def _dictionary(config_path: str | None, resource_dir: str | None, dict_type: str | None) -> Any:
     sudachipy = require("sudachipy", "sudachi")
+    if config_path:
+        _refuse_native_plugins(config_path)
+    if resource_dir and os.path.exists(defaults := os.path.join(resource_dir, "sudachi.json")):
+        _refuse_native_plugins(defaults)
     try:
         return sudachipy.Dictionary(config_path=config_path, resource_dir=resource_dir, dict=dict_type)
     except ModuleNotFoundError as error:

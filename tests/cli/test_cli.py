@@ -53,7 +53,7 @@ def test_each_command_on_a_file_from_windows(tmp_path, env):
 
 
 def test_a_pipe_is_answered_line_by_line_and_closed_quietly():
-    pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(support.command("tokenize"), **pipes, bufsize=0) as process:
         process.stdin.write("東京に\n".encode())
         assert process.stdout.readline().decode().strip() == "東京 に"

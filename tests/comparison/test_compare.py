@@ -25,7 +25,12 @@ def test_a_report_worked_out_by_hand():
     # abc -> a/bc against ab/c;  xaz -> xa/z against xaz;  xbz twice -> xbz against xb/z;  z -> z
     report = jatok.compare_segmentations(["abc", "xaz", "ｘbz", "xbz", "z", ""], words=[Cuts("a"), Cuts("b")])
     first, second = report["segmenters"].values()
-    assert (first["words"], second["words"], first["words_per_text"], first["unknown_word_rate"]) == (7, 8, 7 / 6, 3 / 7)
+    assert (first["words"], second["words"], first["words_per_text"], first["unknown_word_rate"]) == (
+        7,
+        8,
+        7 / 6,
+        3 / 7,
+    )
     assert first["word_lengths"] == {"1": 3, "2": 2, "3": 2}
     [pair] = report["pairs"]
     assert (pair["f1"], pair["identical_rate"]) == (2 * 1 / 15, 2 / 6)
@@ -56,8 +61,13 @@ def test_a_corpus_against_sets_of_spans(texts):
 
 
 def test_gold_scores_on_gsd():
-    report = json.loads(support.output_of("compare", "--gold", support.data("corpora", "ja_gsd-ud-test.conllu"), "--json"))
-    assert {name: round(side["gold"]["f1"], 3) for name, side in report["segmenters"].items()} == {"ipadic": 0.923, "unidic-lite": 0.991}
+    report = json.loads(
+        support.output_of("compare", "--gold", support.data("corpora", "ja_gsd-ud-test.conllu"), "--json")
+    )
+    assert {name: round(side["gold"]["f1"], 3) for name, side in report["segmenters"].items()} == {
+        "ipadic": 0.923,
+        "unidic-lite": 0.991,
+    }
 
 
 def test_gold_by_hand(tmp_path):
@@ -78,7 +88,11 @@ def test_gold_by_hand(tmp_path):
 def test_models(toy_model, tmp_path):
     other = support.write_model(tmp_path / "other", [*support.TOY_ENTRIES, "猫"], model_max_length=4)
     report = jatok.compare_segmentations(["猫に花子", "猫", "花火"], models=[toy_model, other])["segmenters"]
-    assert (report["toy"]["tokens_per_text"], report["toy"]["unk_rate"], report["other"]["unk_rate"]) == (2, 3 / 6, 1 / 6)
+    assert (report["toy"]["tokens_per_text"], report["toy"]["unk_rate"], report["other"]["unk_rate"]) == (
+        2,
+        3 / 6,
+        1 / 6,
+    )
     assert report["toy"]["unk_characters"] == [{"character": "猫", "count": 2}, {"character": "火", "count": 1}]
     assert (report["toy"]["over_max_length_rate"], report["other"]["over_max_length_rate"]) == (None, 1 / 3)
     assert "花 | ##子" in str(jatok.compare_segmentations("花子", models=[toy_model, other]))

@@ -18,7 +18,9 @@ def cluster(tmp_path, worker_environments):
     with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, processes=True) as local:
         start = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address, "--host", "127.0.0.1"]
         start += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--local-directory", str(tmp_path / "dask")]
-        workers = [subprocess.Popen(start, env=os.environ | env, stderr=subprocess.DEVNULL) for env in worker_environments]
+        workers = [
+            subprocess.Popen(start, env=os.environ | env, stderr=subprocess.DEVNULL) for env in worker_environments
+        ]
         try:
             local.wait_for_workers(len(workers), timeout=120)
             yield local.scheduler_address, workers

@@ -39,7 +39,11 @@ def test_datasets_reads_the_references_ids_in_order(corpus, tmp_path):
 
 
 def test_optional_columns(toy_model, tmp_path):
-    rows = [{"text": "ｶﾞｽに花子", "score": None, "tags": []}, {"text": "", "score": 1, "tags": ["a"]}, {"text": "都", "score": 0.5}]
+    rows = [
+        {"text": "ｶﾞｽに花子", "score": None, "tags": []},
+        {"text": "", "score": 1, "tags": ["a"]},
+        {"text": "都", "score": 0.5},
+    ]
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     options = ("--offsets", "--word-ids", "--max-length", 5, "--keep", "score", "--keep", "tags", "--part-chars", 1)
     support.output_of("encode", tmp_path / "rows.jsonl", "--model", toy_model, "-o", tmp_path / "out", *options)
@@ -53,7 +57,13 @@ def test_optional_columns(toy_model, tmp_path):
 
 
 def test_parquet_columns_keep_their_types(tokenizer, tmp_path):
-    table = pyarrow.table({"text": ["a", "b"], "n": pyarrow.array([1, None], pyarrow.int8()), "at": pyarrow.array([1, 2], pyarrow.timestamp("ns"))})
+    table = pyarrow.table(
+        {
+            "text": ["a", "b"],
+            "n": pyarrow.array([1, None], pyarrow.int8()),
+            "at": pyarrow.array([1, 2], pyarrow.timestamp("ns")),
+        }
+    )
     pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
     jatok.encode_corpus(tmp_path / "in.parquet", tokenizer, tmp_path / "out", keep=["text", "n", "at"])
     assert pyarrow.parquet.read_table(tmp_path / "out").drop_columns("input_ids").equals(table)
@@ -79,7 +89,9 @@ def test_it_resumes_after_a_write_fails(corpus, tokenizer, tmp_path):
     (corpus / "c.txt").write_text(" ".join(random.Random(0).choices(list(tokenizer.get_vocab()), k=40_000)), "utf-8")
     arguments = ("encode", corpus, "--part-chars", 9000, "--output")
     support.output_of(*arguments, tmp_path / "whole")
-    error = support.error_of(*arguments, tmp_path / "full", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)))
+    error = support.error_of(
+        *arguments, tmp_path / "full", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+    )
     assert "run this again to resume" in error
     assert (tmp_path / "full" / "part-000003.parquet").exists()
     support.output_of(*arguments, tmp_path / "full")

@@ -16,5 +16,5 @@ def _abort(unraisable):
 
 
 sys.unraisablehook = _abort
-atheris.Setup(sys.argv[1:], TARGETS[sys.argv[1]])
+atheris.Setup([*sys.argv[1:], "-len_control=0"], TARGETS[sys.argv[1]])
 atheris.Fuzz()

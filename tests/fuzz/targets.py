@@ -27,7 +27,17 @@ _TEXT = "あいう アイ亜a1 1\t\tえ𠮷イイイア\uffff " * 2 + "1" * 30 +
 _FILES = ("sys.dic", "unk.dic", "matrix.bin", "char.bin")
 _CHARACTERS = "あかがアｶﾞ東京都大学aZİΣ19 \n\r\0#[]、㍿…😀\u0301\u0323\u3099\u200b\u1100\u1161\uffff"
 _SETTING_NAMES = [*jatok.config.SETTING_NAMES, "added_tokens_decoder", "extra_special_tokens", "max_len", "x_token"]
-_SETTING_NAMES += ["content", "special", "lstrip", "single_word", "mecab_dic", "normalize_text", "5", "99", "2000000000"]
+_SETTING_NAMES += [
+    "content",
+    "special",
+    "lstrip",
+    "single_word",
+    "mecab_dic",
+    "normalize_text",
+    "5",
+    "99",
+    "2000000000",
+]
 _SETTING_VALUES = [None, True, False, 0, -1, 1e30, float("nan"), "", " ", "\ud800", "[UNK]", "東京", "basic", "mecab"]
 _SETTING_VALUES += ["character", "ipadic", "left", "none", "sudachi", "bpe"]
 _scratch = tempfile.TemporaryDirectory()
@@ -78,7 +88,9 @@ def _load(vocabulary, settings):
         tokenizer = jatok.Tokenizer.from_pretrained(folder)
     except (ValueError, TypeError, FileNotFoundError) as error:
         # A refusal names the folder or the setting.
-        assert any(name in str(error) for name in (str(folder), "option", *jatok.config.SETTING_NAMES, "mecab_dic")), error
+        assert any(name in str(error) for name in (str(folder), "option", *jatok.config.SETTING_NAMES, "mecab_dic")), (
+            error
+        )
         return
     if {"cls_token", "sep_token"} <= tokenizer.config.named_tokens.keys():
         _exercise(tokenizer, "東京 ab##a [UNK]")

@@ -70,7 +70,9 @@ def test_the_grid(ours, reference, shape, texts):
     check_grid(ours, reference, arguments, is_split_into_words="word" in shape)
 
 
-@pytest.mark.parametrize("options", [{}, {"padding": True, "truncation": True, "max_length": 31, "return_tensors": "np"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"padding": True, "truncation": True, "max_length": 31, "return_tensors": "np"}]
+)
 def test_all_jnli_pairs(ours, reference, options):
     pairs = support.jnli_pairs()
     assert plain(ours(pairs, **options)) == plain(reference(pairs, **options))
@@ -124,10 +126,15 @@ def test_other_methods(ours, reference, call):
 
 def test_methods_that_only_version_4_has(toy):
     assert toy.encode_plus("東京", "大阪")["input_ids"] == [2, 5, 3, 6, 3]
-    assert toy.batch_encode_plus([("東京", "大阪"), "に"], padding=True)["input_ids"] == [[2, 5, 3, 6, 3], [2, 7, 3, 0, 0]]
+    assert toy.batch_encode_plus([("東京", "大阪"), "に"], padding=True)["input_ids"] == [
+        [2, 5, 3, 6, 3],
+        [2, 7, 3, 0, 0],
+    ]
 
 
-@pytest.mark.parametrize("arguments", [(None,), (3,), (["a", None],), (["a"], ["b", "c"]), (b"a",), (["a"], "b")], ids=str)
+@pytest.mark.parametrize(
+    "arguments", [(None,), (3,), (["a", None],), (["a"], ["b", "c"]), (b"a",), (["a"], "b")], ids=str
+)
 def test_wrong_input_is_refused(ours, arguments):
     with pytest.raises((ValueError, TypeError)):
         ours(*arguments)
@@ -140,7 +147,9 @@ def test_token_type_ids_follow_model_input_names(toy):
     assert "token_type_ids" in type(toy).model_input_names
 
 
-@pytest.mark.parametrize("options", [{"truncation": "only_second", "max_length": 5}, {"truncation": True, "max_length": 2}])
+@pytest.mark.parametrize(
+    "options", [{"truncation": "only_second", "max_length": 5}, {"truncation": True, "max_length": 2}]
+)
 def test_truncation_that_cannot_be_met(toy, options):
     with pytest.raises(ValueError, match="cannot reach max_length"):
         toy("東京に行く", "大阪", **options)

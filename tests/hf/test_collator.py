@@ -9,7 +9,9 @@ from jatok.known_models import DEFAULT_MODEL
 @pytest.mark.parametrize("given", ["ids", "word_ids", "encodings"])
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_words_are_masked_whole(subwords, given, side):
-    tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(DEFAULT_MODEL, subword_tokenizer_type=subwords, padding_side=side)
+    tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(
+        DEFAULT_MODEL, subword_tokenizer_type=subwords, padding_side=side
+    )
     texts = ["スマートフォンでトークナイザーを比較した。" * (1 + number % 3) for number in range(200)]
     features = [tokenizer(text, "東北大学") for text in texts]
     if given != "encodings":

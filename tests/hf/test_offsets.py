@@ -82,7 +82,9 @@ def test_a_large_batch_keeps_its_rows_in_order(ours, texts):
     options = {"truncation": True, "stride": 8, "return_overflowing_tokens": True, "return_offsets_mapping": True}
     together = ours(texts * 2, **options, padding=True, return_tensors="np")
     apart = [ours(text, **options, padding="max_length") for text in texts * 2]
-    assert together["overflow_to_sample_mapping"].tolist() == [i for i, one in enumerate(apart) for _ in one["input_ids"]]
+    assert together["overflow_to_sample_mapping"].tolist() == [
+        i for i, one in enumerate(apart) for _ in one["input_ids"]
+    ]
     offsets = [row for one in apart for row in one["offset_mapping"]]
     assert [list(map(tuple, row)) for row in together["offset_mapping"].tolist()] == offsets
     assert [encoding.offsets for encoding in together.encodings] == offsets
@@ -105,7 +107,9 @@ def test_jsquad_answers_come_back_through_windows():
     tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(support.model())
     rows = [(q["question"], p["context"], q["answers"][0]) for p in support.squad_paragraphs() for q in p["qas"]]
     questions, contexts, answers = map(list, zip(*rows, strict=True))
-    encoded = tokenizer(questions, contexts, truncation="only_second", max_length=192, stride=64, return_overflowing_tokens=True)
+    encoded = tokenizer(
+        questions, contexts, truncation="only_second", max_length=192, stride=64, return_overflowing_tokens=True
+    )
     recovered = set()
     for window, index in zip(encoded.encodings, encoded["overflow_to_sample_mapping"], strict=True):
         start, text = answers[index]["answer_start"], answers[index]["text"]
@@ -127,7 +131,9 @@ def test_entities_lie_on_token_boundaries():
     tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(support.model())
     rows = support.entity_rows()
     off = 0
-    for row, offsets in zip(rows, tokenizer([r["text"] for r in rows], return_offsets_mapping=True)["offset_mapping"], strict=True):
+    for row, offsets in zip(
+        rows, tokenizer([r["text"] for r in rows], return_offsets_mapping=True)["offset_mapping"], strict=True
+    ):
         starts, ends = zip(*offsets, strict=True)
         off += sum(entity["span"][0] not in starts or entity["span"][1] not in ends for entity in row["entities"])
     assert off == 34

@@ -81,7 +81,12 @@ def test_changes_after_first_use_take_effect(toy, toy_model, change):
     texts = ["北京都の東北大学 <e> 花子[MASK]", "大学 ガス 新語"]
 
     def behaviour(tokenizer):
-        return tokenizer(texts, padding=True, truncation=True), tokenizer(texts[0]), tokenizer.tokenize(texts[0]), len(tokenizer)
+        return (
+            tokenizer(texts, padding=True, truncation=True),
+            tokenizer(texts[0]),
+            tokenizer.tokenize(texts[0]),
+            len(tokenizer),
+        )
 
     reference = support.reference(toy_model)
     before = behaviour(toy)
@@ -116,6 +121,10 @@ class OwnDecoding:
 
 
 class OwnCall:
+    def __init__(self, *args, **kwargs):
+        self.set_before_the_base_is_ready = True
+        super().__init__(*args, **kwargs)
+
     def __call__(self, text, **options):
         return super().__call__(text, **options, add_special_tokens=False)
 
@@ -151,7 +160,11 @@ def test_duplicates_and_a_bom_in_the_vocabulary(tmp_path):
     assert tokenizer.add_tokens(["行く"]) == 1
     assert (tokenizer.pad_token_id, len(tokenizer)) == (0, 9)
     tokenizer.save_pretrained(folder)
-    assert Ours.from_pretrained(folder).encode("東京に行く") == support.reference(folder).encode("東京に行く") == [2, 6, 7, 8, 3]
+    assert (
+        Ours.from_pretrained(folder).encode("東京に行く")
+        == support.reference(folder).encode("東京に行く")
+        == [2, 6, 7, 8, 3]
+    )
 
 
 _TEXT = "<e>北京都 <img>花子"
@@ -177,9 +190,16 @@ def test_saved_folders_go_to_stock_transformers_and_back(toy_model, tmp_path, py
     assert not {"engine", "num_threads"} & {*settings, *settings["mecab_kwargs"]}
 
     expected = [2, 16, 1, 18, 17, 9, 10, 3]
-    assert support.run_python(_LOAD_AND_SAVE, tmp_path / "ours", tmp_path / "theirs", python=python) == f"{expected} に left"
+    assert (
+        support.run_python(_LOAD_AND_SAVE, tmp_path / "ours", tmp_path / "theirs", python=python)
+        == f"{expected} に left"
+    )
     for folder in (tmp_path / "ours", tmp_path / "theirs"):
-        assert Ours.from_pretrained(folder).encode(_TEXT) == jatok.Tokenizer.from_pretrained(folder).encode(_TEXT).ids == expected
+        assert (
+            Ours.from_pretrained(folder).encode(_TEXT)
+            == jatok.Tokenizer.from_pretrained(folder).encode(_TEXT).ids
+            == expected
+        )
 
 
 def test_register_affects_only_japanese_bert(toy, tmp_path):
@@ -197,7 +217,10 @@ def test_register_affects_only_japanese_bert(toy, tmp_path):
         AutoTokenizer.from_pretrained("japanese").save_pretrained("again")
     """
     assert support.run_python(code, cwd=tmp_path) == "[False, False][True, False][True, False]"
-    assert json.loads((tmp_path / "again" / "tokenizer_config.json").read_bytes())["tokenizer_class"] == "BertJapaneseTokenizer"
+    assert (
+        json.loads((tmp_path / "again" / "tokenizer_config.json").read_bytes())["tokenizer_class"]
+        == "BertJapaneseTokenizer"
+    )
 
 
 def test_datasets_map_hits_its_cache_in_a_second_run(toy_model, tmp_path):

@@ -56,9 +56,13 @@ def test_tensors_equal_the_references(toy, toy_model, arguments):
 )
 def test_trainer_steps(toy, tmp_path, model_class, collator, label):
     rows = [dict(encoded) | label(encoded) for encoded in map(toy, TEXTS * 2)]
-    arguments = transformers.TrainingArguments(str(tmp_path / "run"), max_steps=2, save_steps=2, report_to=[], use_cpu=True)
+    arguments = transformers.TrainingArguments(
+        str(tmp_path / "run"), max_steps=2, save_steps=2, report_to=[], use_cpu=True
+    )
     model = tiny(getattr(transformers, model_class))
-    trainer = transformers.Trainer(model, arguments, data_collator=collator(toy), train_dataset=rows, processing_class=toy)
+    trainer = transformers.Trainer(
+        model, arguments, data_collator=collator(toy), train_dataset=rows, processing_class=toy
+    )
     assert 0 < trainer.train().training_loss < math.inf
     assert jatok.Tokenizer.from_pretrained(tmp_path / "run" / "checkpoint-2").encode("東京").ids == [2, 5, 3]
 
@@ -113,7 +117,9 @@ def test_sentence_transformers(saved, tmp_path, lower):
 def test_data_loader_workers(toy, start):
     encode = partial(toy, padding=True, return_tensors="pt")
     expected = encode(TEXTS)
-    batches = list(torch.utils.data.DataLoader(TEXTS * 2, 4, collate_fn=encode, num_workers=2, multiprocessing_context=start))
+    batches = list(
+        torch.utils.data.DataLoader(TEXTS * 2, 4, collate_fn=encode, num_workers=2, multiprocessing_context=start)
+    )
     assert [batch["input_ids"].tolist() for batch in batches] == [expected["input_ids"].tolist()] * 2
     assert batches[1].word_ids(2) == expected.word_ids(2)
 

@@ -12,7 +12,7 @@ from tests import support
 def both(request, tmp_path_factory):
     """Ours and the reference, over a model that has pieces such as "9,"."""
     model = io.BytesIO()
-    sentences = [f"東京に{number},{number % 10}9, 行く \"ガス\" abc" for number in range(200)]
+    sentences = [f'東京に{number},{number % 10}9, 行く "ガス" abc' for number in range(200)]
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(sentences),
         model_writer=model,
@@ -23,7 +23,10 @@ def both(request, tmp_path_factory):
         minloglevel=2,
     )
     folder = support.write_model(
-        tmp_path_factory.mktemp("spm") / "model", [], subword_tokenizer_type="sentencepiece", do_word_tokenize=request.param
+        tmp_path_factory.mktemp("spm") / "model",
+        [],
+        subword_tokenizer_type="sentencepiece",
+        do_word_tokenize=request.param,
     )
     (folder / "vocab.txt").unlink()
     (folder / "spiece.model").write_bytes(model.getvalue())

@@ -6,7 +6,23 @@ import pytest
 import jatok
 from tests import support
 
-_WORDS = ["東京", "大阪", "に", "行く", "ガス", "の", "値段", "花子", "を", "調べる", "。", "大学", "studying", "tokens ", "2024"]
+_WORDS = [
+    "東京",
+    "大阪",
+    "に",
+    "行く",
+    "ガス",
+    "の",
+    "値段",
+    "花子",
+    "を",
+    "調べる",
+    "。",
+    "大学",
+    "studying",
+    "tokens ",
+    "2024",
+]
 CORPUS = ["".join(random.Random(seed).choices(_WORDS, k=12)) for seed in range(300)]
 SIZES = {"wordpiece": 100, "character": 39, "bpe": 100, "byte-bpe": 300, "unigram": 52}
 TEXT = "ｶﾞｽの値段[MASK]東京に行く"

@@ -51,7 +51,10 @@ def repeated(counts):
 
 
 @pytest.mark.parametrize("score", ["frequency", "likelihood"])
-@given(st.dictionaries(st.text("abc#", min_size=1, max_size=9), st.integers(1, 6), min_size=1, max_size=14), st.integers(1, 3))
+@given(
+    st.dictionaries(st.text("abc#", min_size=1, max_size=9), st.integers(1, 6), min_size=1, max_size=14),
+    st.integers(1, 3),
+)
 def test_generated_corpora_against_the_naive_trainer(score, counts, min_frequency):
     expected = naive_entries(counts, score, min_frequency, 1000)
     options = {"word": "none", "score": score, "min_frequency": min_frequency}
@@ -66,7 +69,9 @@ def test_real_text_against_the_naive_trainer(score):
     words = support.reference().word_tokenizer
     counts = Counter(word for text in texts for word in words.tokenize(text))
     size = 2 * len(set("".join(counts))) + 400
-    assert entries_of(jatok.train_tokenizer(texts, vocab_size=size, score=score)) == naive_entries(counts, score, 1, size)
+    assert entries_of(jatok.train_tokenizer(texts, vocab_size=size, score=score)) == naive_entries(
+        counts, score, 1, size
+    )
 
 
 def test_the_worked_example_of_the_hugging_face_course():
@@ -85,7 +90,17 @@ def test_the_layout_of_a_vocabulary():
         initial_alphabet="Ｚ\n",
         alphabet_limit=4,
     )
-    assert entries_of(tokenizer)[5:] == ["<e>", "[unused0]", "[unused1]", *"azガス", "##a", "##z", "##ガ", "##ス", "ガス"]
+    assert entries_of(tokenizer)[5:] == [
+        "<e>",
+        "[unused0]",
+        "[unused1]",
+        *"azガス",
+        "##a",
+        "##z",
+        "##ガ",
+        "##ス",
+        "ガス",
+    ]
     assert tokenizer.tokenize("ZA<e>猫") == ["z", "##a", "<e>", "[UNK]"]
 
 

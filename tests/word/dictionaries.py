@@ -26,7 +26,9 @@ def _compile(*arguments):
 
 def _entries(random, surfaces, ids):
     # Few distinct costs, so that ties are everywhere.
-    return "".join(f"{s},{random.randrange(ids)},{random.randrange(ids)},{random.randint(-1, 2)},品詞\n" for s in surfaces)
+    return "".join(
+        f"{s},{random.randrange(ids)},{random.randrange(ids)},{random.randint(-1, 2)},品詞\n" for s in surfaces
+    )
 
 
 def _surfaces(random, count):

@@ -12,7 +12,8 @@ TEXT = " 附属のｼｭﾐﾚｰｼｮﾝで\t外国人参政権を 調べた�
 
 
 @pytest.mark.parametrize(
-    ("mode", "words"), [("a", ["選挙", "管理", "委員", "会"]), ("b", ["選挙", "管理", "委員会"]), ("c", ["選挙管理委員会"])]
+    ("mode", "words"),
+    [("a", ["選挙", "管理", "委員", "会"]), ("b", ["選挙", "管理", "委員会"]), ("c", ["選挙管理委員会"])],
 )
 def test_the_example_in_sudachis_readme(mode, words):
     assert jatok.word_tokenizer(f"sudachi-{mode}").tokenize("選挙管理委員会") == words
@@ -44,6 +45,18 @@ def test_a_configuration_file_and_resource_folder(tmp_path):
 def test_wrong_options(options, error, message):
     with pytest.raises(error, match=message):
         SudachiWordTokenizer(**options)
+
+
+def test_a_model_cannot_make_sudachi_load_code(tmp_path):
+    settings = json.dumps({"inputTextPlugin": [{"class": "./plugin.so"}]})
+    (tmp_path / "sudachi.json").write_text(settings)
+    for name, value in (
+        ("config_path", settings),
+        ("config_path", tmp_path / "sudachi.json"),
+        ("resource_dir", tmp_path),
+    ):
+        with pytest.raises(PermissionError, match="native code"):
+            SudachiWordTokenizer(**{f"sudachi_{name}": value})
 
 
 def test_windows_join_into_the_words_of_the_whole(texts):

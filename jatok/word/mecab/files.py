@@ -104,7 +104,7 @@ class Lexicon:
         step_into[bases[steps]] = steps
         key_ends = slots[(checks == slots) & (bases < 0) & (slots != bases[0]) & ((~bases & 255) > 0)]
 
-        climbed = []  # for each height: which keys are that long, and their byte there
+        climbed: list[tuple[Ints, NDArray[np.uint8]]] = []  # by height: which keys are that long, and their byte
         lengths = np.zeros(len(key_ends), np.int64)
         climbing, states = np.arange(len(key_ends), dtype=np.int32), key_ends
         while len(states):

@@ -9,10 +9,10 @@ from typing import Any
 
 from jatok.extras import require
 from jatok.flat.pool import Pool
-from jatok.word.mecab.table_cache import cached_tables
 from jatok.word.mecab.derive import NotModelled
 from jatok.word.mecab.files import Dictionary
 from jatok.word.mecab.lattice import Lattice
+from jatok.word.mecab.table_cache import cached_tables
 from jatok.word.mecab.tables import LatticeTables
 
 DICTIONARY_PACKAGES = ("ipadic", "unidic_lite", "unidic")

@@ -1,0 +1,48 @@
+"""What the build gives, with a C compiler and without."""
+
+import importlib
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import jatok
+from jatok.flat.sheet import Sheet
+from jatok.known_models import VOCAB_FOLDER
+from tests import support
+
+PACKAGE = Path(jatok.__file__).parent
+
+
+def test_every_kernel_is_compiled():
+    """The build carries on when one fails to compile, so only this would tell."""
+    names = [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in PACKAGE.rglob("*.pxd")]
+    assert len(names) > 10
+    assert [name for name in names if importlib.import_module(name).__file__.endswith(".py")] == []
+
+
+if os.environ.get("JATOK_BOUNDS_CHECKS") == "1":
+
+    def test_this_build_checks_bounds():
+        with pytest.raises(IndexError):
+            Sheet().shift_sources(-1, 0, 0)
+
+
+def test_uncompiled_it_gives_the_same_results_with_one_warning(tmp_path, toy_model):
+    shutil.copytree(PACKAGE, tmp_path / "jatok", ignore=shutil.ignore_patterns("*.so", "*.pyd", "vocab"))
+    shutil.copytree(VOCAB_FOLDER, tmp_path / "jatok" / "vocab")
+    code = """
+        import sys, jatok
+        sys.stderr = sys.stdout
+        for engine in ("auto", "auto", "lattice"):
+            tokenizer = jatok.Tokenizer.from_pretrained(sys.argv[1], engine=engine)
+            encoding = tokenizer.encode("ｶﾞｽに花子", "[MASK]", max_length=7)
+            print(tokenizer.word_tokenizer.engine, encoding.ids, encoding.offsets[1], tokenizer.decode(encoding.ids))
+        print(jatok.train_tokenizer(["東京 東京"], vocab_size=10).tokenize("東京"))
+        print(jatok.compare_segmentations(["東北大学へ"])["pairs"][0]["f1"])
+    """
+    warning, *lines = support.run_python(code, toy_model, cwd=tmp_path, env={"PYTHONUTF8": "1"}).splitlines()
+    assert "not compiled" in warning and "C compiler" in warning
+    result = "[2, 11, 7, 9, 3, 4, 3] (0, 3) [CLS] ガス に 花 [SEP] [MASK] [SEP]"
+    assert lines == [f"fugashi {result}", f"fugashi {result}", f"lattice {result}", "['東京']", "0.4"]

@@ -1,0 +1,61 @@
+"""Runs the `pycon` and `console` examples of the manual, and the source's docstrings."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import jatok
+from tests import support
+
+PAGES = [path for pattern in ("*.md", "docs/*.md", "vocab/**/*.md") for path in sorted(support.ROOT.glob(pattern))]
+_EXAMPLE = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def readers_folder(tmp_path, monkeypatch):
+    """Where the examples' hub ids are folders, and their corpora exist."""
+    (tmp_path / "cl-tohoku").symlink_to(support.data("models"))
+    (tmp_path / "ja_gsd-ud-test.conllu").symlink_to(support.data("corpora", "ja_gsd-ud-test.conllu"))
+    (tmp_path / "corpus").mkdir()
+    for name in ("aozora.txt", "laws.txt"):
+        (tmp_path / "corpus" / name).symlink_to(support.data("corpora", name))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if _EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name)
+def test_examples(page, readers_folder):
+    names = {}
+    for language, example in _EXAMPLE.findall(page.read_text("utf-8")):
+        if language == "pycon":
+            test = doctest.DocTestParser().get_doctest(example, names, page.name, str(page), 0)
+            assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
+            names = test.globs
+            continue
+        for step in re.split(r"^\$ ", example, flags=re.MULTILINE)[1:]:
+            command, expected = step.split("\n", 1)
+            printed = subprocess.run(command, shell=True, check=True, capture_output=True, encoding="utf-8").stdout
+            printed = "".join(f"{line.rstrip()}\n" for line in printed.rstrip().split("\n"))
+            assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("module", [jatok.tokenizer, jatok.word, jatok.normalize], ids=lambda m: m.__name__)
+def test_docstrings(module):
+    results = doctest.testmod(module)
+    assert results.attempted and not results.failed
