@@ -40,9 +40,9 @@ class ReadOptions:
 
 
 def line_blocks(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """Lines as soon as they arrive, without LF or CRLF, with the number of each block's first."""
+    """Lines as soon as they arrive, without their line ends, with the number of each block's first."""
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)(), True)
     number = 1
     unfinished: list[str] = []
     unfinished_chars = 0
@@ -64,7 +64,7 @@ def line_blocks(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator
         unfinished.append(text)
         unfinished_chars += len(text)
         if "\n" in text or at_end:
-            *lines, rest = "".join(unfinished).replace("\r\n", "\n").split("\n")
+            *lines, rest = "".join(unfinished).split("\n")
             unfinished, unfinished_chars = [rest], len(rest)
             lines += [rest] if at_end and rest else []
             yield number, lines
@@ -140,7 +140,7 @@ def _delimited_rows(
     first_line = 1
     try:
         for row in reader:
-            if any(row):
+            if any(map(str.strip, row)):
                 yield first_line, row
             first_line = reader.line_num + 1
     except csv.Error as error:

@@ -15,6 +15,7 @@ class _BaseV4(PreTrainedTokenizer):  # type: ignore[misc]
         if isinstance(kwargs.get("extra_special_tokens"), list):  # as 5.x saves them
             kwargs["additional_special_tokens"] = kwargs.pop("extra_special_tokens")
         super().__init__(**kwargs)
+        self.model_input_names: list[str] = list(self.model_input_names)  # 4.57 shares the class's own list
 
     def build_inputs_with_special_tokens(
         self, token_ids_0: list[int], token_ids_1: list[int] | None = None

@@ -26,6 +26,7 @@ AS_SAVED = {
     "clean": lambda text: text,
     "bom": lambda text: "\ufeff" + text,
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "no final newline": lambda text: text[:-1],
     "empty lines": lambda text: "\n" + text.replace("\n", "\n\r\n"),
     "capital header": lambda text: text.replace("text", "Text"),
@@ -59,7 +60,7 @@ def test_compression(tmp_path, extension, suffix, module):
 
 def test_csv_dialects(tmp_path):
     path = tmp_path / "a.csv"
-    path.write_bytes('id;本文\r\n1;"東京\r\n\r\n大阪"\r\n;\r\n2;\r\n'.encode())
+    path.write_bytes('id;本文\r\n1;"東京\r\n\r\n大阪"\r\n;\r\n  \r\n2;\r\n'.encode())
     assert read(path, field="本文", delimiter=";") == ["東京\n\n大阪", ""]
     path.write_text('text\n"はい"と\n', "utf-8")
     assert read(path, quotes=False) == ['"はい"と']

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from jatok.hf.compat import IS_V5
 from tests import support
 
 pytestmark = pytest.mark.filterwarnings("ignore:`max_length` is ignored")
@@ -82,7 +83,8 @@ def test_all_jnli_pairs(ours, reference, options):
 def test_longest_first_for_all_small_lengths(ours, reference, side, monkeypatch):
     for tokenizer in (ours, reference):
         monkeypatch.setattr(tokenizer, "truncation_side", side)
-    for first, second, limit in itertools.product(range(6), range(6), range(3, 13)):
+    # With an empty second text the two versions differ, and jatok follows 5.
+    for first, second, limit in itertools.product(range(6), range(0 if IS_V5 else 1, 6), range(3, 13)):
         pair = ("a b c d e f"[: 2 * first], "1 2 3 4 5 6"[: 2 * second])
         assert ours(*pair, truncation=True, max_length=limit) == reference(*pair, truncation=True, max_length=limit)
 
