@@ -104,7 +104,7 @@ class Config:
         added = dict(self.added_tokens)
         ids = ids_of(model.entries)
         ids.update((token.content, token_id) for token_id, token in added.items())
-        free_id = next_free_id(model.entries, added)
+        free_id = next_free_id(len(model.entries), added)
         for token in tokens:
             if self.do_lower_case and token.normalized and not token.special:
                 token = token._replace(content=token.content.lower())

@@ -1,12 +1,11 @@
 """One encoded text. Everything but its ids is worked out when it is first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from jatok import columns
 from jatok.options import EncodeOptions
 from jatok.pipeline import Pipeline, release
-from jatok.rows import Rows
 
 _NUMBER_COLUMNS = {
     "type_ids": columns.TYPE_IDS,
@@ -18,57 +17,63 @@ _NUMBER_COLUMNS = {
 _ATTRIBUTES = (*_NUMBER_COLUMNS, "offsets", "tokens", "n_sequences")
 
 
-class _Columns:
-    """A copy of everything in aligned rows."""
-
-    def __init__(self, rows: Rows) -> None:
-        self.arrays = {column: rows.array(column) for column in range(columns.ENDS + 1)}
-        self.bounds = [0, *rows.row_ends.copy().tolist()]
-        self.sequence_counts: list[int] = rows.sequence_counts.copy()[rows.samples.copy()].tolist()
-        self.spellings = rows.sheet.spellings or {}
-
-    def numbers(self, column: int, row: int) -> list[int]:
-        values: list[int] = self.arrays[column][self.bounds[row] : self.bounds[row + 1]].tolist()
-        return values
-
-
-class Details:
-    """Encodes a chunk of texts again, with positions, the first time that any of its encodings needs to."""
-
-    __slots__ = ("_columns", "options", "pairs", "pipeline", "texts")
+class Columns:
+    """Every detail of a chunk of texts, as flat arrays. It pickles without the tokenizer."""
 
     def __init__(
         self, pipeline: Pipeline, texts: Sequence[Any], pairs: Sequence[Any] | None, options: EncodeOptions
     ) -> None:
-        self.pipeline = pipeline
-        self.texts = texts
-        self.pairs = pairs
-        self.options = options
-        self._columns: _Columns | None = None
+        rows = pipeline.encode(texts, pairs, options, aligned=True)
+        self._arrays = [rows.array(column) for column in range(columns.ENDS + 1)]
+        self._bounds = [0, *rows.row_ends.copy().tolist()]
+        self._sequence_counts: list[int] = rows.sequence_counts.copy()[rows.samples.copy()].tolist()
+        self._spellings = rows.sheet.spellings or {}
+        self._token_of: Callable[[int], str] = pipeline.vocabulary.token_of
+        release(rows)
 
-    def encodings(self, aligned: bool = False) -> list["Encoding"]:
-        """`aligned` gathers the details in the same run, for a caller that knows it needs them."""
-        rows = self.pipeline.encode(self.texts, self.pairs, self.options, aligned)
-        if aligned:
-            self._columns = _Columns(rows)
-        encodings = [Encoding(ids, self, row) for row, ids in enumerate(rows.lists(columns.IDS))]
+    def __getstate__(self) -> dict[str, Any]:
+        tokens = {token_id: self._token_of(token_id) for token_id in set(self._arrays[columns.IDS].tolist())}
+        return vars(self) | {"_token_of": tokens.__getitem__}
+
+    def _numbers(self, column: int, row: int) -> list[int]:
+        values: list[int] = self._arrays[column][self._bounds[row] : self._bounds[row + 1]].tolist()
+        return values
+
+    def encodings(self) -> list["Encoding"]:
+        return [Encoding(self._numbers(columns.IDS, row), self, row) for row in range(len(self._sequence_counts))]
+
+    def attribute(self, name: str, row: int) -> Any:
+        if name == "n_sequences":
+            return self._sequence_counts[row]
+        if name == "offsets":
+            return list(zip(self._numbers(columns.STARTS, row), self._numbers(columns.ENDS, row), strict=True))
+        if name == "tokens":
+            by_id = map(self._token_of, self._numbers(columns.IDS, row))
+            return list(map(self._spellings.get, self._numbers(columns.POSITIONS, row), by_id))
+        return [None if value < 0 else value for value in self._numbers(_NUMBER_COLUMNS[name], row)]
+
+
+class LazyColumns:
+    """Gives ids now, and encodes the chunk again, with positions, when any of its encodings needs more."""
+
+    __slots__ = ("_columns", "_source")
+
+    def __init__(
+        self, pipeline: Pipeline, texts: Sequence[Any], pairs: Sequence[Any] | None, options: EncodeOptions
+    ) -> None:
+        self._source = (pipeline, texts, pairs, options)
+        self._columns: Columns | None = None
+
+    def encodings(self, empty: Iterator[list[Any]] | None = None) -> list["Encoding"]:
+        pipeline, texts, pairs, options = self._source
+        rows = pipeline.encode(texts, pairs, options)
+        encodings = [Encoding(ids, self, row) for row, ids in enumerate(rows.lists(columns.IDS, empty))]
         release(rows)
         return encodings
 
     def attribute(self, name: str, row: int) -> Any:
-        if self._columns is None:
-            rows = self.pipeline.encode(self.texts, self.pairs, self.options, True)
-            self._columns = _Columns(rows)
-            release(rows)
-        numbers = self._columns.numbers
-        if name == "n_sequences":
-            return self._columns.sequence_counts[row]
-        if name == "offsets":
-            return list(zip(numbers(columns.STARTS, row), numbers(columns.ENDS, row), strict=True))
-        if name == "tokens":
-            spelling, token_of = self._columns.spellings.get, self.pipeline.vocabulary.token_of
-            return list(map(spelling, numbers(columns.POSITIONS, row), map(token_of, numbers(columns.IDS, row))))
-        return [None if value < 0 else value for value in numbers(_NUMBER_COLUMNS[name], row)]
+        self._columns = self._columns or Columns(*self._source)
+        return self._columns.attribute(name, row)
 
 
 class Encoding:
@@ -87,7 +92,7 @@ class Encoding:
     sequence_ids: list[int | None]
     n_sequences: int
 
-    def __init__(self, ids: list[int], details: Details, row: int) -> None:
+    def __init__(self, ids: list[int], details: Columns | LazyColumns, row: int) -> None:
         self.ids = ids
         self._details = details
         self._row = row
@@ -115,6 +120,11 @@ class Encoding:
     @property
     def words(self) -> list[int | None]:
         return self.word_ids
+
+    @property
+    def overflowing(self) -> list["Encoding"]:
+        """Always empty: each window is a row of its batch."""
+        return []
 
     def token_to_sequence(self, token_index: int) -> int | None:
         return self.sequence_ids[token_index] if token_index < len(self) else None

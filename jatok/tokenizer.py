@@ -10,11 +10,12 @@ from jatok import folder
 from jatok.chunks import map_chunks
 from jatok.config import SETTING_NAMES, Config, special_token
 from jatok.decoder import clean_up_spaces
-from jatok.encoding import Details, Encoding
+from jatok.encoding import Encoding, LazyColumns
 from jatok.known_models import DEFAULT_MODEL, with_dictionary_named
 from jatok.limits import as_plain_text
 from jatok.options import EncodeOptions
 from jatok.pipeline import Pipeline
+from jatok.rows import empty_lists
 from jatok.subword import SubwordModel
 from jatok.threads import thread_count
 from jatok.vocabulary import AddedToken
@@ -137,7 +138,7 @@ class Tokenizer:
         """Encodes a text or a pair. With `max_length`, the longer of the two is truncated first."""
         is_default = add_special_tokens and max_length is None
         options = self._default_options if is_default else self.options(add_special_tokens, max_length)
-        return Details(self.pipeline, (as_plain_text(text),), (pair,), options).encodings()[0]
+        return LazyColumns(self.pipeline, (as_plain_text(text),), (pair,), options).encodings()[0]
 
     def encode_batch(
         self,
@@ -152,9 +153,11 @@ class Tokenizer:
         if isinstance(texts, str | bytes) or isinstance(pairs, str | bytes):
             raise TypeError("encode_batch takes a list of texts. For one text, call encode.")
         pipeline, options = self.pipeline, self.options(add_special_tokens, max_length)
+        texts = list(texts)
+        empty = empty_lists(len(texts))
         chunks = map_chunks(
-            lambda firsts, seconds: Details(pipeline, firsts, seconds, options).encodings(),
-            list(texts),
+            lambda firsts, seconds: LazyColumns(pipeline, firsts, seconds, options).encodings(empty),
+            texts,
             None if pairs is None else list(pairs),
             self.num_threads if num_threads is None else num_threads,
         )

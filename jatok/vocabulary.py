@@ -40,8 +40,8 @@ def ids_of(entries: Sequence[str]) -> dict[str, int]:
     return dict(zip(entries, range(len(entries)), strict=True))
 
 
-def next_free_id(entries: Sequence[str], added_ids: Iterable[int]) -> int:
-    return max(len(entries), max(added_ids, default=-1) + 1)
+def next_free_id(entry_count: int, added_ids: Iterable[int]) -> int:
+    return max(entry_count, max(added_ids, default=-1) + 1)
 
 
 class Vocabulary:
@@ -59,7 +59,7 @@ class Vocabulary:
         self.entry_ids = entry_ids or ids_of(entries)
         self.added_ids = {token.content: token_id for token_id, token in added.items()}
         self._added_tokens = {token_id: token.content for token_id, token in added.items()}
-        self.size = next_free_id(entries, added)
+        self.size = next_free_id(len(entries), added)
         self.unk_token = unk_token
         unk_id = self.id_of(unk_token) if model.unk_id is None else model.unk_id
         if unk_id is None:

@@ -16,7 +16,7 @@ from jatok.cli import shared
 from jatok.corpus.formats import ReadOptions
 from jatok.corpus.reader import Corpus, FileCorpus, TextCorpus
 from jatok.display import to_json, visible
-from jatok.encoding import Details
+from jatok.encoding import Columns
 from jatok.options import EncodeOptions
 from jatok.pipeline import Pipeline, release
 
@@ -45,7 +45,7 @@ def _ids(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) -> li
 
 
 def _json_lines(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) -> list[str]:
-    encodings = Details(pipeline, texts, None, options).encodings(aligned=True)
+    encodings = Columns(pipeline, texts, None, options).encodings()
     return [
         to_json({"text": text, "tokens": e.tokens, "ids": e.ids, "offsets": e.offsets, "word_ids": e.word_ids})
         for text, e in zip(texts, encodings, strict=True)
@@ -56,7 +56,7 @@ def _tables(pipeline: Pipeline, options: EncodeOptions, texts: Sequence[str]) ->
     from rich.cells import cell_len
 
     tables = []
-    for text, encoding in zip(texts, Details(pipeline, texts, None, options).encodings(aligned=True), strict=True):
+    for text, encoding in zip(texts, Columns(pipeline, texts, None, options).encodings(), strict=True):
         places = list(zip(encoding.word_ids, encoding.offsets, strict=True))
         word_ends = {word: end for word, (_, end) in places}
         rows = [("word", "token", "id", "offset")]

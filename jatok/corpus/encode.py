@@ -101,6 +101,10 @@ def _kept_schema(shards: Iterable[Shard], names: Sequence[str]) -> Any:
     for field in schema:
         if field.type == arrow.null():
             raise ValueError(f"No record has a value for {field.name!r}. Check --keep.")
+        try:
+            parquet.ParquetWriter(arrow.BufferOutputStream(), arrow.schema([field])).close()
+        except arrow.ArrowException as error:
+            raise ValueError(f"Parquet cannot hold {field.name!r} ({error}). Leave it out of --keep.") from error
     return schema
 
 

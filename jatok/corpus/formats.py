@@ -59,7 +59,7 @@ def line_blocks(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator
                 if is_utf8
                 else "Check --encoding"
             )
-            line = number + before.count(b"\n")
+            line = number + len((before + b".").splitlines()) - 1
             raise ValueError(f"{name}, line {line}: these bytes are not {encoding}. {other}.") from None
         unfinished.append(text)
         unfinished_chars += len(text)
@@ -84,10 +84,14 @@ def read_text(stream: io.BufferedIOBase, name: str, options: ReadOptions) -> Ite
             yield Shard(list(filter(None, lines)), f"{name}, line", compress(numbers, lines))
 
 
+def _is_alike(name: str, wanted: str) -> bool:
+    return name.strip().casefold() == wanted.casefold()
+
+
 def _find_column(wanted: str, names: Sequence[str], where: str, advice: str = "") -> int:
     """The exact name, or else the only one that differs in letter case or surrounding spaces."""
     found = [index for index, name in enumerate(names) if name == wanted]
-    found = found or [index for index, name in enumerate(names) if name.strip().casefold() == wanted.casefold()]
+    found = found or [index for index, name in enumerate(names) if _is_alike(name, wanted)]
     if len(found) > 1:
         raise ValueError(f"{where}: {len(found)} fields are named {wanted!r}. Rename all but one.")
     if not found:
@@ -108,6 +112,13 @@ def _block(name: str, records: Iterable[tuple[int, str, tuple[Any, ...]]]) -> Sh
     return Shard(list(texts), name, places, kept)
 
 
+def _value(record: dict[str, Any], name: str) -> Any:
+    """Null if the record has no such field, in any letter case."""
+    if name in record:
+        return record[name]
+    return next((value for key, value in record.items() if _is_alike(key, name)), None)
+
+
 def read_json_lines(stream: io.BufferedIOBase, name: str, options: ReadOptions) -> Iterator[Shard]:
     def parse(number: int, line: str) -> tuple[int, str, tuple[Any, ...]]:
         where = f"{name}, line {number}"
@@ -124,7 +135,7 @@ def read_json_lines(stream: io.BufferedIOBase, name: str, options: ReadOptions) 
         field = options.field
         if field not in record:
             field = list(record)[_find_column(field, list(record), where)]
-        return number, _checked_text(record[field], where, options), tuple(map(record.get, options.keep))
+        return number, _checked_text(record[field], where, options), tuple(map(partial(_value, record), options.keep))
 
     for first, lines in line_blocks(stream, name, options.encoding):
         yield _block(f"{name}, line", (parse(number, line) for number, line in enumerate(lines, first) if line.strip()))

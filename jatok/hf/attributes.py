@@ -65,10 +65,12 @@ class TokenizerAttributes(Base):  # type: ignore[misc]
 
     def _current(self) -> Derived:
         derived: Derived = self._derived
-        if derived.pipeline is None or derived.vocab_edits != self.vocab.edits:
+        if derived.pipeline is None or derived.vocab_edits != self.vocab.edits or "tokenize" in derived.word_attributes:
             derived = Derived()
             derived.vocab_edits = self.vocab.edits
             is_ours = getattr(type(self.word_tokenizer), "tokenize", None) is WordTokenizer.tokenize
+            is_ours = is_ours and "tokenize" not in vars(self.word_tokenizer)
+            derived.word_attributes = vars(self.word_tokenizer) if is_ours else {}
             words = self.word_tokenizer if is_ours and self.do_word_tokenize else WholeTextTokenizer()
             derived.pipeline = Pipeline(self._config(), self._current_model(), words, self.vocab)
             derived.encodes_itself = (
@@ -96,7 +98,10 @@ class TokenizerAttributes(Base):  # type: ignore[misc]
         )
 
     def _current_model(self) -> SubwordModel:
-        return self._model._replace(entries=entries_of(self.vocab, self._model.entries))
+        unk_id = self._model.unk_id
+        if unk_id is None:  # as in the original, subwords keep the unk_token that they were made with
+            unk_id = self._added_tokens_encoder.get(self._first_unk_token)
+        return self._model._replace(entries=entries_of(self.vocab, self._model.entries), unk_id=unk_id)
 
     @property
     def _pipeline(self) -> Any:
@@ -132,10 +137,10 @@ class TokenizerAttributes(Base):  # type: ignore[misc]
 
     @property
     def vocab_size(self) -> int:
-        return max(len(self._model.entries), len(self.vocab))
+        return int(self.vocab.size())
 
     def __len__(self) -> int:
-        return max(self.vocab_size, next_free_id(self._model.entries, self._added_tokens_decoder))
+        return next_free_id(self.vocab_size, self._added_tokens_decoder)
 
     def get_vocab(self) -> dict[str, int]:
         return {**self.vocab, **self._added_tokens_encoder}

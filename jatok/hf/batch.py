@@ -7,11 +7,11 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from transformers import BatchEncoding
+import transformers
 
 from jatok import columns
 from jatok.chunks import map_chunks
-from jatok.encoding import Details, Encoding
+from jatok.encoding import Columns, Encoding
 from jatok.hf.request import Request, round_up
 from jatok.options import EncodeOptions
 from jatok.pipeline import Pipeline, release
@@ -36,26 +36,39 @@ class LazyEncodings:
         self._threads = threads
         self._encodings: list[Encoding] | None = None
 
-    def _encode(self, texts: Sequence[Any], pairs: Sequence[Any] | None) -> list[Encoding]:
-        return Details(self._pipeline, texts, pairs, self._options).encodings(aligned=True)
+    def _chunks(self) -> list[Columns]:
+        encode_chunk = partial(Columns, self._pipeline, options=self._options)
+        return list(map_chunks(encode_chunk, self._texts, self._pairs, self._threads))
 
-    def _all(self) -> list[Encoding]:
+    def as_list(self) -> list[Encoding]:
         if self._encodings is None:
-            chunks = map_chunks(self._encode, self._texts, self._pairs, self._threads)
-            self._encodings = list(chain.from_iterable(chunks))
+            self._encodings = _encodings_of(self._chunks())
         return self._encodings
 
     def __getitem__(self, index: Any) -> Any:
-        return self._all()[index]
-
-    def __iter__(self) -> Iterator[Encoding]:
-        return iter(self._all())
+        return self.as_list()[index]
 
     def __len__(self) -> int:
-        return len(self._all())
+        return len(self.as_list())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return list, (self._all(),)
+        return _encodings_of, (self._chunks(),)
+
+
+def _encodings_of(chunks: list[Columns]) -> list[Encoding]:
+    return [encoding for chunk in chunks for encoding in chunk.encodings()]
+
+
+class BatchEncoding(transformers.BatchEncoding):  # type: ignore[misc]
+    def __getitem__(self, item: Any) -> Any:
+        """A slice gives sliced columns, as it does from the original, and not encodings."""
+        if isinstance(item, slice):
+            return {key: values[item] for key, values in self.data.items()}
+        return self.data[item] if isinstance(item, str) else super().__getitem__(item)
+
+    @property
+    def encodings(self) -> Any:
+        return self._encodings.as_list() if isinstance(self._encodings, LazyEncodings) else self._encodings
 
 
 def _batch_encoding(data: dict[str, Any], encodings: LazyEncodings, n_sequences: int | None) -> Any:

@@ -43,11 +43,18 @@ class _BaseV5(PreTrainedTokenizer):  # type: ignore[misc]
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**{"special_tokens_pattern": "cls_sep", **kwargs})
 
-    def encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> Any:
-        return PreTrainedTokenizer.__call__(self, text, text_pair, **kwargs)
+    def encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
+        if (
+            isinstance(text, list | tuple)
+            and text
+            and isinstance(text[0], str)
+            and not kwargs.get("is_split_into_words")
+        ):
+            text = self.convert_tokens_to_ids(text)  # tokens, which `__call__` would take for a batch
+        return PreTrainedTokenizer.__call__(self, text, text_pair, None, None, *args, **kwargs)
 
-    def batch_encode_plus(self, batch_text_or_text_pairs: Any, **kwargs: Any) -> Any:
-        return PreTrainedTokenizer.__call__(self, batch_text_or_text_pairs, **kwargs)
+    def batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> Any:
+        return PreTrainedTokenizer.__call__(self, batch_text_or_text_pairs, None, None, None, *args, **kwargs)
 
 
 Base: Any = _BaseV5 if IS_V5 else _BaseV4

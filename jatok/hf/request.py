@@ -1,8 +1,8 @@
 """The options of one call to a transformers tokenizer, worked out once."""
 
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from jatok import columns
@@ -34,12 +34,14 @@ def _strategies(tokenizer: Any, given: Mapping[str, Any]) -> tuple[str, str, int
     if "padding_strategy" in given or "truncation_strategy" in given:  # an inherited method worked them out
         padding, truncation = given.get("padding_strategy"), given.get("truncation_strategy")
         max_length = given.get("max_length")
+        if not all(isinstance(strategy, Enum | None) for strategy in (padding, truncation)):
+            raise TypeError("Pass padding= and truncation=, not padding_strategy= or truncation_strategy=.")
     else:
         padding, truncation, max_length, _ = tokenizer._get_padding_truncation_strategies(**given)
     return (
         getattr(padding, "value", "do_not_pad"),
         getattr(truncation, "value", "do_not_truncate"),
-        None if max_length is None else operator.index(max_length),
+        None if max_length is None else int(max_length),
     )
 
 

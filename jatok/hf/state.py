@@ -1,7 +1,7 @@
 """Keeps a pipeline in step with a transformers tokenizer, whose attributes programs change freely."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,6 +15,7 @@ class Derived:
     def __init__(self) -> None:
         self.pipeline: Pipeline | None = None
         self.vocab_edits = 0
+        self.word_attributes: dict[str, Any] = {}  # where a program may patch in its own `tokenize`
         self.encodes_itself = False  # no subclass or assignment has replaced a step
         self.decodes_itself = False
         self.requests: dict[Any, Request] = {}
@@ -37,6 +38,7 @@ class Vocab(dict[str, int]):
     """The `vocab` attribute. It counts edits, as programs rename `[unused0]` and the like in place."""
 
     edits = 0
+    _size = (-1, 0)  # after how many edits, and the size then
 
     __setitem__ = _counting(dict.__setitem__)
     __delitem__ = _counting(dict.__delitem__)
@@ -47,6 +49,12 @@ class Vocab(dict[str, int]):
     setdefault = _counting(dict.setdefault)
     update = _counting(dict.update)
 
+    def size(self) -> int:
+        """One more than the highest id. Duplicate lines and removed tokens leave ids without a token."""
+        if self._size[0] != self.edits:
+            self._size = (self.edits, max(self.values(), default=-1) + 1)
+        return self._size[1]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocab, (dict(self),)
 
@@ -56,10 +64,10 @@ def placeholder(token_id: int) -> str:
     return f"[removed {token_id}]"
 
 
-def entries_of(vocab: Mapping[str, int], loaded: Sequence[str]) -> list[str]:
+def entries_of(vocab: Vocab, loaded: Sequence[str]) -> list[str]:
     """The lines of a vocab.txt for `vocab`. Duplicates in the file that it came from keep their places."""
-    entries = [token if vocab.get(token, -1) > i else placeholder(i) for i, token in enumerate(loaded)]
-    entries += map(placeholder, range(len(entries), max(vocab.values(), default=0) + 1))
+    entries = [token if vocab.get(token, -1) > i else placeholder(i) for i, token in enumerate(loaded[: vocab.size()])]
+    entries += map(placeholder, range(len(entries), vocab.size()))
     for token, token_id in vocab.items():
         entries[token_id] = token
     return entries

@@ -76,6 +76,7 @@ class BertJapaneseTokenizer(SavingTokenizer):
         for name, value in copy.deepcopy(settings).items():
             setattr(self, name, value)
         self.lower_case = do_lower_case
+        self._first_unk_token = str(unk_token)
         self.spm_file = spm_file and os.fspath(spm_file)
         self.num_threads = num_threads if num_threads is None else thread_count(num_threads)
         self.vocab = Vocab(ids_of(self._model.entries))

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from jatok.flat.sheet import Sheet
-from jatok.normalize import Normalizer
+from jatok.normalize import LOWER_CASE, Normalizer
 from jatok.word.base import WordTokenizer
 from jatok.word.splitters import Separators, SeparatorSplitter
 
@@ -21,8 +21,8 @@ def _clean_and_compose(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(map(_cleaned, text)))
 
 
-def _lower_without_accents(word: str) -> str:
-    decomposed = unicodedata.normalize("NFD", word.lower())
+def _without_accents(word: str) -> str:
+    decomposed = unicodedata.normalize("NFD", word)
     return "".join(char for char in decomposed if unicodedata.category(char) != "Mn")
 
 
@@ -31,7 +31,12 @@ def _is_punctuation(char: str) -> bool:
 
 
 _CLEAN = Normalizer(_clean_and_compose)
-_LOWER_WITHOUT_ACCENTS = Normalizer(_lower_without_accents)
+# By whether to lower-case, and whether to strip accents.
+_REWRITERS = {
+    (True, True): Normalizer(lambda word: _without_accents(word.lower())),
+    (True, False): LOWER_CASE,
+    (False, True): Normalizer(_without_accents),
+}
 _AT_WHITESPACE = SeparatorSplitter(Separators(str.isspace))
 _PUNCTUATION = Separators(_is_punctuation)
 
@@ -40,6 +45,9 @@ class BasicWordTokenizer(WordTokenizer):
     """Uses NFC. Lower-casing also strips accents and dakuten, as existing checkpoints expect."""
 
     type_name = "basic"
+    # Programs set these two on transformers' class, though no saved setting does.
+    strip_accents: bool | None = None  # None follows do_lower_case
+    do_split_on_punc = True
 
     def __init__(self, do_lower_case: bool = False, never_split: Iterable[str] | None = None) -> None:
         super().__init__(do_lower_case, never_split)
@@ -50,6 +58,8 @@ class BasicWordTokenizer(WordTokenizer):
     def split(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
         protected = {*self.never_split, *special_tokens}
         _AT_WHITESPACE.split(sheet)
-        if self.do_lower_case:
-            _LOWER_WITHOUT_ACCENTS.rewrite_words(sheet, protected)
-        SeparatorSplitter(_PUNCTUATION, True, protected).split(sheet)
+        strips = self.do_lower_case if self.strip_accents is None else self.strip_accents
+        if rewriter := _REWRITERS.get((self.do_lower_case, strips)):
+            rewriter.rewrite_words(sheet, protected)
+        if self.do_split_on_punc:
+            SeparatorSplitter(_PUNCTUATION, True, protected).split(sheet)

@@ -56,6 +56,16 @@ def test_optional_columns(toy_model, tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "message"), [("empty", "Parquet cannot hold"), ("absent", "No record has"), ("MIXED", "changes type")]
+)
+def test_columns_that_cannot_be_kept(tokenizer, tmp_path, name, message):
+    (tmp_path / "a.jsonl").write_text('{"text": "a", "empty": {}, "mixed": 1}\n{"text": "b", "mixed": "x"}')
+    with pytest.raises(ValueError, match=message):
+        jatok.encode_corpus(tmp_path / "a.jsonl", tokenizer, tmp_path / "out", keep=[name])
+    assert not (tmp_path / "out").exists()
+
+
 def test_parquet_columns_keep_their_types(tokenizer, tmp_path):
     table = pyarrow.table(
         {

@@ -93,6 +93,7 @@ def test_folders_are_read_by_name(tmp_path, caplog):
     ("name", "content", "message"),
     [
         ("a.txt", b"ok\n" * 500_000 + b"\x93\x8c\n", r"a\.txt, line 500001: these bytes are not utf-8"),
+        ("a.txt", b"a\rb\r\nc\r\xff", "line 4: these bytes"),
         ("a.txt", "東京".encode()[:-1], "line 1: these bytes"),
         ("a.txt", "東京".encode("utf-16"), "--encoding utf-16"),
         ("a.jsonl", b'{"text": "a"}\n\n{"text": ', "line 3: this is not one JSON object"),

@@ -104,6 +104,7 @@ def test_longest_first_for_all_small_lengths(ours, reference, side, monkeypatch)
         lambda t: t("東京", None, None, None, False),
         lambda t: t(text="東京", text_target="大阪に"),
         lambda t: t(("東京", "大阪に")),
+        lambda t: t(["東京", "大阪に", "花"])[1:],
         lambda t: t.prepare_for_model([500], [600], return_special_tokens_mask=True),
         lambda t: t.convert_tokens_to_ids(["東京", "no such token", "[MASK]"]),
         lambda t: t.convert_ids_to_tokens([2, 20_000, 99_999], skip_special_tokens=True),
@@ -127,6 +128,7 @@ def test_other_methods(ours, reference, call):
 
 
 def test_methods_that_only_version_4_has(toy):
+    assert toy.encode_plus(["花", "##子"], None, True, "max_length", True, 5)["input_ids"] == [2, 9, 10, 3, 0]
     assert toy.encode_plus("東京", "大阪")["input_ids"] == [2, 5, 3, 6, 3]
     assert toy.batch_encode_plus([("東京", "大阪"), "に"], padding=True)["input_ids"] == [
         [2, 5, 3, 6, 3],
@@ -155,6 +157,11 @@ def test_token_type_ids_follow_model_input_names(toy):
 def test_truncation_that_cannot_be_met(toy, options):
     with pytest.raises(ValueError, match="cannot reach max_length"):
         toy("東京に行く", "大阪", **options)
+
+
+def test_an_option_from_version_2_is_not_silently_dropped(toy):
+    with pytest.raises(TypeError, match="truncation="):
+        toy("東京に行く", max_length=3, truncation_strategy="longest_first")
 
 
 def test_an_empty_batch(toy):

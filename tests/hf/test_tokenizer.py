@@ -53,6 +53,16 @@ def _assign_tagger(tokenizer):
     tokenizer.word_tokenizer.mecab = fugashi.GenericTagger(ipadic.MECAB_ARGS)
 
 
+def _prune(tokenizer):
+    for token in support.TOY_ENTRIES[10:]:
+        del tokenizer.vocab[token]
+    return tokenizer.add_tokens(["新語"]), tokenizer.vocab_size
+
+
+def _patch_words(tokenizer):
+    tokenizer.word_tokenizer.tokenize = Spaces().tokenize
+
+
 class Spaces:
     def tokenize(self, text, **_):
         return text.split()
@@ -73,6 +83,10 @@ class Spaces:
         lambda t: setattr(t, "word_tokenizer", Spaces()),
         lambda t: setattr(t, "subword_tokenizer", Spaces()),
         lambda t: setattr(t.subword_tokenizer, "max_input_chars_per_word", 1),
+        lambda t: t.add_special_tokens({"unk_token": "<u>"}),
+        lambda t: setattr(t, "model_max_length", 1e9) or t.add_tokens("都の"),
+        _prune,
+        _patch_words,
         _rename_entry,
         _assign_tagger,
     ],
@@ -92,6 +106,17 @@ def test_changes_after_first_use_take_effect(toy, toy_model, change):
     before = behaviour(toy)
     assert change(toy) == change(reference)
     assert behaviour(toy) == behaviour(reference) != before
+
+
+@pytest.mark.parametrize("name", ["strip_accents", "do_split_on_punc"])
+@pytest.mark.parametrize("lower", [False, True])
+def test_attributes_of_the_basic_word_tokenizer(toy_model, name, lower):
+    settings = {"word_tokenizer_type": "basic", "do_lower_case": lower}
+    ours, theirs = (load(toy_model, **settings).word_tokenizer for load in (Ours.from_pretrained, support.reference))
+    for value in (False, True):
+        setattr(ours, name, value)
+        setattr(theirs, name, value)
+        assert ours.tokenize("ガス、Éa") == theirs.tokenize("ガス、Éa")
 
 
 def test_a_word_tokenizer_of_ones_own_keeps_offsets(toy):

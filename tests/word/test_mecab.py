@@ -112,6 +112,15 @@ def test_unmodelled_settings_go_to_fugashi(tmp_path):
     assert jatok.word_tokenizer(limited).engine == "fugashi"
 
 
+def test_the_machines_own_mecabrc(tmp_path):
+    code = "from jatok.word import *; w = MecabWordTokenizer(mecab_dic=None); print(w.engine, w.tokenize('a' * 9))"
+    env = {"HOME": str(tmp_path), "MECABRC": str(tmp_path / "rc")}
+    (tmp_path / "rc").write_text(f"dicdir = {ipadic.DICDIR}\n")
+    assert support.run_python(code, env=env) == "lattice ['aaaaaaaaa']"
+    (tmp_path / "rc").write_text(f"dicdir = {ipadic.DICDIR}\nmax-grouping-size = 7\n")
+    assert support.run_python(code, env=env).startswith("fugashi")
+
+
 def test_the_unidic_package(tmp_path):
     """Its real dictionary is a separate download, so a package that points at unidic-lite's stands in."""
     code = "import jatok; print(jatok.word_tokenizer('unidic').tokenize('東北大学'))"

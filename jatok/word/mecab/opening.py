@@ -54,6 +54,12 @@ def _known_options(options: str) -> dict[str, str] | None:
     return None if rest else {_LONG_NAMES.get(flag[1:], flag[2:]): value for flag, value in pairs}
 
 
+def _settings_files(options: dict[str, str]) -> list[Path]:
+    """The mecabrc that was named, or else every one that MeCab may have chosen."""
+    usual = (os.path.expanduser("~/.mecabrc"), os.environ.get("MECABRC", ""), "/usr/local/etc/mecabrc", "/etc/mecabrc")
+    return [Path(options["rcfile"])] if "rcfile" in options else [Path(path) for path in usual if os.path.isfile(path)]
+
+
 def _changes_search(settings: Path) -> bool:
     lines = settings.read_text("utf-8", "replace").splitlines()
     return any(line.partition("=")[0].strip() in _SEARCH_SETTINGS for line in lines)
@@ -114,9 +120,9 @@ class Mecab:
     @cached_property
     def tables(self) -> LatticeTables | None:
         """None if only MeCab itself gives the right words."""
-        if not self._known or "rcfile" not in self._known:
+        if self._known is None or not (settings := _settings_files(self._known)):
             return None
-        if _changes_search(Path(self._known["rcfile"])) or _changes_search(self._folder / "dicrc"):
+        if any(map(_changes_search, (*settings, self._folder / "dicrc"))):
             return None
         try:
             return cached_tables(self.dictionary(), self.checksum)
