@@ -45,6 +45,11 @@ def test_a_folder_without_a_vocabulary(toy_model):
         Ours.from_pretrained(toy_model)
 
 
+def test_a_missing_user_dictionary_is_named(toy_model):
+    with pytest.raises(FileNotFoundError, match=r"absent\.dic"):
+        Ours.from_pretrained(toy_model, mecab_kwargs={"mecab_option": "-u absent.dic"})
+
+
 def _rename_entry(tokenizer):
     tokenizer.vocab["大学"] = tokenizer.vocab.pop("ガス")
 

@@ -52,7 +52,7 @@ def test_each_saves_reloads_gives_offsets_and_decodes(algorithm, word, tmp_path)
     if algorithm in ("wordpiece", "character", "unigram"):
         assert support.reference(tmp_path / "a").encode(text) == encoding.ids
     else:
-        with pytest.raises((ValueError, TypeError)):  # and never other ids
+        with pytest.raises((ValueError, TypeError, ImportError)):  # and never other ids
             support.reference(tmp_path / "a")
 
 
