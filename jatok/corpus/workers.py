@@ -90,7 +90,7 @@ def _run_on_cluster(task: Task[R], shards: Iterable[Shard], address: str) -> Ite
     with client:
         try:
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        except TimeoutError as error:
+        except distributed.TimeoutError as error:  # not the built-in one on Python 3.10
             raise ConnectionError(f"The Dask scheduler at {address} has no workers. Start some.") from error
         # A task and not scattered data, so that the scheduler can make it again when a worker dies.
         payload = client.submit(bytes, pickle.dumps((environment(task.words), pickle.dumps(task))), pure=False)

@@ -58,6 +58,7 @@ class SubwordTokenizer:
         return tokens
 
     def split(self, sheet: Sheet) -> None:
+        sheet.ids.reserve(sheet.spans.size // 2)
         if self.is_kernel and sheet.is_worth_freeing_gil():
             with cython.nogil:
                 self._split_words(sheet)

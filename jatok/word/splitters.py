@@ -21,6 +21,7 @@ class Splitter:
     def split(self, sheet: Sheet) -> None:
         sheet.spans, sheet.old_spans = sheet.old_spans, sheet.spans
         sheet.spans.size = 0
+        sheet.spans.reserve(2 * sheet.chars.size)  # enough for prose, so that a long text is not copied as it grows
         if self._frees_gil() and sheet.is_worth_freeing_gil():
             with cython.nogil:
                 self._split_spans(sheet)
