@@ -119,7 +119,10 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         return base.trim_whitespace(text, segments) if self.trim_whitespace else segments
 
     def parts_of_speech(self, text: str) -> list[str]:
-        morphemes = self._morphemes(self.normalizer().function(text))
+        try:
+            morphemes = self._morphemes(self.normalizer().function(text))
+        except self._error as error:
+            raise ValueError(f"Parts of speech are given for a short text at a time. Sudachi says: {error}") from error
         return [w.part_of_speech()[0] for w in morphemes if not self.trim_whitespace or w.surface().strip()]
 
     def options(self) -> dict[str, Any]:

@@ -20,6 +20,12 @@ def test_words_have_positions_in_the_original():
     assert words.parts_of_speech("ｶﾞｽの") == ["名詞", "助詞"]
 
 
+@pytest.mark.parametrize("name", ["ipadic", "sudachi-a"])
+def test_parts_of_speech_are_refused_for_a_huge_text(name):
+    with pytest.raises(ValueError, match="at a time"):
+        jatok.word_tokenizer(name).parts_of_speech("東京" * 20_000)
+
+
 def test_a_new_word_tokenizer_needs_only_segment(toy_model, tmp_path):
     tokenizer = jatok.Tokenizer.from_pretrained(toy_model, word=Twos())
     encoding = tokenizer.encode("ｶﾞｽ花子", add_special_tokens=False)
