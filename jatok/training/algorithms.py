@@ -3,9 +3,11 @@
 import io
 import json
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from jatok.extras import require
@@ -17,6 +19,8 @@ from jatok.training.merger import Merger
 from jatok.training.options import TrainOptions
 
 _REPEATED_CHARS = 1 << 14
+_LONGEST_PIECE = 16  # SentencePiece's defaults, like the next
+_MOST_SEEDS = 1_000_000
 _UNIGRAM_THREADS = 8  # fixed, because the model's bytes depend on it
 
 
@@ -131,9 +135,32 @@ def _byte_bpe(job: Job) -> SubwordModel:
     return _train_bpe(job, counts, sorted(as_bytes.alphabet()), steps)
 
 
+def _seed_pieces(words: Mapping[str, int], prefix: str) -> bytes:
+    """The frequent substrings. SentencePiece's own search misses most whole words in a list of words."""
+    seeds: Counter[str] = Counter()
+    for word, count in words.items():
+        text = prefix + word[:MAX_WORD_CHARS]
+        for begin in range(len(text)):
+            for end in range(begin + 2, min(len(text), begin + _LONGEST_PIECE) + 1):
+                seeds[text[begin:end]] += count
+    ranked = sorted(seeds.items(), key=lambda seed: (-seed[1], seed[0]))[:_MOST_SEEDS]
+    return "".join(f"{piece}\t{count}\n" for piece, count in ranked).encode()
+
+
 def _unigram(job: Job) -> SubwordModel:
-    options = job.options
     _, words = job.alphabet_and_words()
+    if not job.has_words:
+        return subword_type("sentencepiece").parse(_train_sentencepiece(job, words, {}))
+    with tempfile.TemporaryDirectory() as folder:
+        seeds = Path(folder, "seeds.tsv")
+        seeds.write_bytes(_seed_pieces(words, "▁" * job.options.dummy_prefix))
+        model = _train_sentencepiece(job, words, {"seed_sentencepieces_file": str(seeds)})
+    path = bytes(seeds)  # the model records it, and it differs on every run
+    return subword_type("sentencepiece").parse(model.replace(path, b"-" * len(path)))
+
+
+def _train_sentencepiece(job: Job, words: Mapping[str, int], more_options: Mapping[str, str]) -> bytes:
+    options = job.options
     pad, unk, cls, sep, *others = job.reserved
     model = io.BytesIO()
     try:
@@ -153,6 +180,7 @@ def _unigram(job: Job) -> SubwordModel:
             user_defined_symbols=others,
             num_threads=_UNIGRAM_THREADS,
             minloglevel=2,
+            **more_options,
         )
     except RuntimeError as error:
         if most := re.search(r"too high.*<= (\d+)", str(error)):
@@ -160,7 +188,7 @@ def _unigram(job: Job) -> SubwordModel:
         if needed := re.search(r"smaller than required_chars\. \d+ vs (\d+)", str(error)):
             raise options.alphabet_too_large(needed[1]) from None
         raise ValueError(f"SentencePiece could not train on this corpus: {error}") from error
-    return subword_type("sentencepiece").parse(model.getvalue())
+    return model.getvalue()
 
 
 TRAINERS: dict[str, Callable[[Job], SubwordModel]] = {

@@ -73,6 +73,13 @@ def test_byte_bpe_knows_every_text_and_replaces_broken_bytes():
     assert tokenizer.encode("a's b", add_special_tokens=False).tokens[:2] == ["a", "'"]
 
 
+@pytest.mark.parametrize("dummy_prefix", [True, False])
+def test_unigram_keeps_frequent_words_whole(dummy_prefix):
+    corpus = support.corpus("laws.txt")[:3000]
+    tokenizer = jatok.train_tokenizer(corpus, algorithm="unigram", vocab_size=2000, dummy_prefix=dummy_prefix)
+    assert [token.lstrip("▁") for token in tokenizer.tokenize("前項の規定")] == ["前項", "の", "規定"]
+
+
 def test_unigram_options():
     tokenizer = train("unigram", vocab_size=300, byte_fallback=True, dummy_prefix=False)
     encoding = tokenizer.encode("東京😀", add_special_tokens=False)
