@@ -3,16 +3,17 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from jatok.corpus.files import InputFile
+from jatok.corpus.lease import leased
 from jatok.corpus.locations import PathName, file_system, is_url, is_web, located, reaching, shown
 from jatok.corpus.opening import open_stored
-from jatok.system.atomic import CLAIM_FILE, atomic_file, check_can_be_folder, only_writer
+from jatok.system.atomic import CLAIM_FILE, LOCK_FILE, atomic_file, check_can_be_folder, only_writer
 
 NOT_A_FILE = -1  # in place of a size, for a folder or a link
 # Elsewhere a folder need not be made, and making one could create a mistyped bucket.
@@ -70,7 +71,7 @@ class Folder:
 
 
 class StoredFolder(Folder):
-    """Object storage, where an upload is atomic, but which has no locks."""
+    """Object storage, where an upload is atomic."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -104,13 +105,22 @@ class StoredFolder(Folder):
         except FileNotFoundError:
             return {}
         return {
-            entry["name"].rstrip("/").rpartition("/")[2]: entry["size"] if entry["type"] == "file" else NOT_A_FILE
+            entry["name"].rstrip("/").rpartition("/")[2]: _size_in(entry)
             for entry in entries
             if entry["name"].rstrip("/") != path.rstrip("/")  # the empty object that stands for a folder
         }
 
     def size_of(self, name: str) -> int | None:
-        return self.sizes().get(name)
+        try:
+            with reaching(self._url):
+                return _size_in(file_system(self._url)[0].info(self._path_of(name)))
+        except FileNotFoundError:
+            return None
+
+    def read(self, name: str) -> bytes:
+        """In one request, as another run may replace the file between two."""
+        with reaching(self._url):
+            return bytes(file_system(self._url)[0].cat_file(self._path_of(name)))
 
     def open(self, name: str) -> AbstractContextManager[IO[bytes]]:
         return open_stored(InputFile(self.place_of(name), self._path_of(name), self._url))
@@ -123,7 +133,7 @@ class StoredFolder(Folder):
                 yield file
             system, path = file_system(self._url)
             with reaching(self._url):
-                if name == CLAIM_FILE and self._url.lower().startswith(_HAVE_REAL_FOLDERS):
+                if name in (LOCK_FILE, CLAIM_FILE) and self._url.lower().startswith(_HAVE_REAL_FOLDERS):
                     system.makedirs(path, exist_ok=True)
                 system.put_file(file.name, self._path_of(name))
 
@@ -132,7 +142,12 @@ class StoredFolder(Folder):
             file_system(self._url)[0].rm_file(self._path_of(name))
 
     def locked(self) -> AbstractContextManager[None]:
-        return nullcontext()
+        is_hub = self._url.lower().startswith("hf:")  # where each write is a commit, and only so many are allowed
+        return nullcontext() if is_hub else leased(self)
+
+
+def _size_in(entry: Mapping[str, Any]) -> int:
+    return int(entry["size"]) if entry["type"] == "file" else NOT_A_FILE
 
 
 def as_folder(output: PathName) -> Folder:

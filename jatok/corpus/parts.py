@@ -67,6 +67,8 @@ def write_part(
             if texts is not None:
                 writer.add_key_value_metadata({_UNIT_TEXTS: str(texts)})
         size = file.tell()
+        if (present := claim.folder.size_of(name)) is not None:  # a worker that died may have stored this very part
+            _read_part(claim.folder, {name: present}, name)
     return Part(name, size, schema.metadata[_RUN].decode(), footers[0].num_rows, _tokens(footers[0]), truncated, texts)
 
 

@@ -42,6 +42,10 @@ def check_can_be_folder(output: Path) -> None:
         raise PermissionError(f"{existing} cannot be written to. Choose another `output`.")
 
 
+def another_writer(folder: object) -> FileExistsError:
+    return FileExistsError(f"Another jatok run is writing to {folder}. Wait for it to end, or choose another `output`.")
+
+
 @contextmanager
 def only_writer(folder: Path) -> Iterator[None]:
     """Keeps other runs out of a folder. The system holds the lock, and frees it if this process is killed."""
@@ -51,9 +55,7 @@ def only_writer(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except filelock.Timeout:
-        raise FileExistsError(
-            f"Another jatok run is writing to {folder}. Wait for it to end, or choose another `output`."
-        ) from None
+        raise another_writer(folder) from None
     try:
         yield
     finally:

@@ -28,15 +28,21 @@ _ALWAYS_WRITTEN = {"added_tokens_decoder", "split_special_tokens", "subword_toke
 _NEVER_WRITTEN = {"backend", "extra_special_tokens", "is_local", "name_or_path"}
 
 
-def check_output(output: PathName, force: bool) -> list[str]:
-    """The names of the tokenizer's files that would be replaced. Raises if they may not be."""
+def check_output(output: PathName, force: bool) -> None:
+    """Raises if a tokenizer may not be saved there."""
     if not isinstance(folder := as_folder(output), StoredFolder):
-        return [path.name for path in _check_folder(Path(located(output)), force)]
+        _check_folder(Path(located(output)), force)
+        return
     folder.check()
+    _check_stored(folder, force)
+    with folder.locked(), claimed(folder):  # only a write shows that the bucket exists and takes our files
+        pass
+
+
+def _check_stored(folder: StoredFolder, force: bool) -> list[str]:
+    """The names of the tokenizer's files that would be replaced."""
     with local_copy(folder, lambda name: name.lower() in _TOKENIZER_FILES) as copy:
-        replaced = check_output(copy, force)
-    with claimed(folder):  # only a write shows that the bucket exists and takes our files
-        return replaced
+        return [path.name for path in _check_folder(copy, force)]
 
 
 def _check_folder(output: Path, force: bool) -> list[Path]:
@@ -63,14 +69,15 @@ def save(tokenizer: Tokenizer, output: PathName, force: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tokenizer.save_pretrained(scratch)
         files = {path.relative_to(scratch).as_posix(): path for path in Path(scratch).rglob("*") if path.is_file()}
-        before = check_output(output, force)  # again, as the folder may have changed during training
-        with claimed(folder) as claim:
-            # Storage cannot swap a folder at once. The settings go first and come last, so old and new never mix.
-            for name in sorted(before, key=lambda name: name != CONFIG_FILE):
-                folder.delete(name)
-            for name in sorted(files, key=lambda name: name == CONFIG_FILE):
-                with claim.create(name) as file:
-                    file.write(files[name].read_bytes())
+        with folder.locked():
+            before = _check_stored(folder, force)  # again, as the folder may have changed during training
+            with claimed(folder) as claim:
+                # Storage cannot swap a folder at once. The settings go first and come last, so old and new never mix.
+                for name in sorted(before, key=lambda name: name != CONFIG_FILE):
+                    folder.delete(name)
+                for name in sorted(files, key=lambda name: name == CONFIG_FILE):
+                    with claim.create(name) as file:
+                        file.write(files[name].read_bytes())
 
 
 def _save_here(tokenizer: Tokenizer, output: Path, force: bool) -> None:

@@ -1,5 +1,6 @@
 """Stand-ins for S3, and for the hub's datasets, on loopback."""
 
+import base64
 import hashlib
 import http.server
 import json
@@ -47,11 +48,27 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             entry |= {"type": "file", "size": path.stat().st_size, "oid": hashlib.sha1(path.read_bytes()).hexdigest()}
         return entry
 
+    def _commit(self, lines):
+        for change in map(json.loads, lines):
+            path = self.server.folder / change["value"].get("path", "")
+            if change["key"] == "file":
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(base64.b64decode(change["value"]["content"]))
+            elif change["key"] == "deletedFile":
+                path.unlink()
+        return 200, {"commitOid": "a" * 40, "commitUrl": f"http://{self.headers['Host']}/datasets/me/corpus/commit/a"}
+
     def _answer(self):
         url, folder = urlsplit(self.path), self.server.folder
         route = unquote(url.path)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if "/preupload/" in route:  # no file is large enough for LFS
+            plain = {"uploadMode": "regular", "shouldIgnore": False}
+            return 200, {"files": [file | plain for file in json.loads(sent)["files"]]}
+        if "/commit/" in route:
+            return self._commit(sent.splitlines())
         if "/paths-info/" in route:
-            names = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())["paths"]
+            names = parse_qs(sent.decode())["paths"]
             return 200, [self._entry(folder / name) for name in names if (folder / name).exists()]
         if "/tree/main" in route:
             below = folder / route.partition("/tree/main")[2].strip("/")

@@ -5,12 +5,14 @@ import json
 import uuid
 
 import datasets
+import fsspec
 import pyarrow
 import pyarrow.parquet
 import pytest
 import s3fs
 
 import jatok
+from jatok.corpus import lease
 from jatok.corpus.locations import shown
 from tests import support
 from tests.corpus import storage
@@ -96,11 +98,45 @@ def test_encoding_from_and_to_s3(s3, bucket, corpus, tokenizer, tmp_path):
     assert stored(s3, output) == whole | {"mine.parquet": b"mine"}
 
 
-def test_of_two_runs_the_later_takes_over(s3, bucket, corpus, tokenizer):
+def test_a_second_run_is_refused_while_the_first_lives(s3, bucket, corpus, tokenizer, monkeypatch):
+    monkeypatch.setattr(lease, "_SECONDS_BETWEEN_WRITES", 0.5)
+    output, refused = f"{bucket}/out", []
+
+    def start_another(*_):
+        if not refused:
+            with pytest.raises(FileExistsError, match=f"Another jatok run is writing to {output}") as error:
+                jatok.encode_corpus(["東京"], tokenizer, output, force=True)
+            refused.append(error)
+
+    assert jatok.encode_corpus(corpus, tokenizer, output, num_threads=1, progress=start_another).texts == 1000
+    whole = stored(s3, output)
+    assert refused and sorted(whole) == [".jatok.json", "part-000000-000000.parquet"]
+    s3.pipe(f"{output}/.jatok.lock", b"of a run that was killed")
+    assert jatok.encode_corpus(corpus, tokenizer, output).files_reused == 1
+    assert stored(s3, output) == whole
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_file_that_appears_during_the_run_is_not_replaced(s3, bucket, corpus, tokenizer, tmp_path, is_stored):
+    output = f"{bucket}/out" if is_stored else (tmp_path / "out").as_uri()
+    theirs = fsspec.open(f"{output}/part-000001-000000.parquet", "wb")
+
+    def store_theirs(*_):
+        with theirs as file:
+            file.write(b"theirs")
+
+    with pytest.raises(FileExistsError, match=r"part-000001-000000\.parquet .* did not write it"):
+        jatok.encode_corpus(corpus, tokenizer, output, part_chars=9000, num_threads=1, progress=store_theirs)
+    assert theirs.fs.cat_file(theirs.path) == b"theirs"
+
+
+def test_of_two_runs_that_miss_each_other_the_later_takes_over(s3, bucket, corpus, tokenizer, monkeypatch):
+    monkeypatch.setattr(lease, "_SECONDS_BETWEEN_WRITES", 600)
     later = []
 
     def start_another(*_):
         if not later:
+            s3.rm(f"{bucket}/out/.jatok.lock")
             jatok.encode_corpus(["東京"], tokenizer, f"{bucket}/out", force=True)
             later.append(stored(s3, f"{bucket}/out"))
 
@@ -154,6 +190,19 @@ def test_the_hub_and_the_web(corpus, tmp_path):
         assert storage.SECRET not in (tmp_path / "out" / ".jatok.json").read_text()
         error = support.error_of("tokenize", "-i", signed.replace("b.txt", "x.txt"), env=env)
         assert "x.txt does not exist" in error and storage.SECRET not in error
+
+
+def test_writing_to_the_hub(corpus, toy_model, tmp_path):
+    (repository := tmp_path / "repository").mkdir()
+    encode = ("encode", corpus, "--part-chars", 9000, "-o")
+    extend = ("extend", corpus, "-m", toy_model, "--add", 5, "-o")
+    with storage.hub(repository, tmp_path / "home") as env:
+        for name, arguments in (("encoded", encode), ("model", extend)):
+            support.output_of(*arguments, tmp_path / name)
+            for again in ((), ("--force",)):
+                support.output_of(*arguments, f"hf://datasets/me/corpus/{name}", *again, env=env)
+                assert support.folder_bytes(repository / name) == support.folder_bytes(tmp_path / name)
+        assert "from an earlier run" in support.output_of(*encode, "hf://datasets/me/corpus/encoded", env=env)
 
 
 def test_credentials_are_never_shown():
