@@ -8,6 +8,7 @@ from jatok.pretrained import sudachitra
 from jatok.pretrained.config import CUSTOM_WORDS, TOKENIZER_CLASS, Config
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.notices import say_once
+from jatok.text.added_tokens import AddedToken
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, of_type, resolve_name
 from jatok.word.engines import Engine, NoLattice
@@ -37,10 +38,8 @@ def open_words(
             word = _open_sudachi(options, engine if user_words is None else "sudachipy")
         else:
             word = of_type(type_name, {"engine": engine, **options} if type_name == "mecab" else options)
-        if (
-            type_name == "none" and user_words is None
-        ):  # it has no settings of its own, and the others stay as they were written
-            return config, word
+        if type_name == "none" and user_words is None:
+            return config, word  # it has no settings of its own, and the others stay as they were written
     if user_words is not None:
         word = with_user_words(word, user_words)
     config = config.with_word_tokenizer(word)
@@ -80,7 +79,24 @@ def as_saved(config: Config, words: object) -> Config:
             "a folder cannot hold the objects that were assigned to this tokenizer's word tokenizer. "
             "Assign them again after loading, or it will give other ids."
         )
-    return config.with_word_tokenizer(words) if isinstance(words, WordTokenizer) else config
+    if not isinstance(words, WordTokenizer):
+        return config
+    return replace(config.with_word_tokenizer(words), added_tokens=_matching_as_before(config, words.do_lower_case))
+
+
+def _matching_as_before(config: Config, do_lower_case: bool) -> dict[int, AddedToken]:
+    """A folder has one `do_lower_case` for words and added tokens, but a program may have changed only the words'."""
+    tokens = dict(config.added_tokens)
+    for token_id, token in config.added_tokens.items():
+        has_case = token.content.lower() != token.content.upper()
+        if bool(do_lower_case) != bool(config.do_lower_case) and has_case and token.normalized and not token.special:
+            if not do_lower_case:
+                raise ValueError(
+                    f"The added token {token.content!r} matches in any letter case, but the word tokenizer no longer "
+                    "lower-cases, and a folder cannot say both. Load the tokenizer with `do_lower_case=False` instead."
+                )
+            tokens[token_id] = token._replace(normalized=False)
+    return tokens
 
 
 def other_class(settings: Mapping[str, object]) -> str | None:

@@ -2,15 +2,27 @@ cimport cython
 
 from jatok.pipeline.options cimport EncodeOptions
 from jatok.pipeline.pipeline cimport Pipeline
+from jatok.word.snapshot cimport has_replaced_tokenize
+
+
+@cython.final
+cdef class Steps:
+    cdef object _kind
+    cdef dict _own
+    cdef bint _is_assigned
+
+    cpdef bint are_own(self) except -1
 
 
 @cython.final
 cdef class Derived:
     cdef object __weakref__
-    cdef public bint is_current, encodes_itself, decodes_itself
+    cdef public bint is_current, has_berts_frame
     cdef public Pipeline pipeline
     cdef public EncodeOptions bare_options
-    cdef public object size, ids_to_tokens
-    cdef public dict requests, named_ids, word_attributes
+    cdef public Steps tokenizing, numbering, arranging, decoding
+    cdef public object size, ids_to_tokens, words
+    cdef public dict requests, named_ids
 
+    cpdef bint can_tokenize(self) except -1
     cpdef bint can_encode(self) except -1

@@ -1,10 +1,26 @@
 """The drop-in class's one piece of derived state."""
 
-from typing import Any
-
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.pipeline import Pipeline
 from jatok.transformers.request import Request
+from jatok.word.base import WordTokenizer
+from jatok.word.snapshot import has_replaced_tokenize
+
+
+class Steps:
+    """Methods whose work the pipeline does. If a program has replaced one, the inherited code runs, and calls it."""
+
+    def __init__(self, tokenizer: object, own: dict[str, object]) -> None:
+        self._kind = type(tokenizer)
+        self._own = own
+        self._is_assigned = not vars(tokenizer).keys().isdisjoint(own)
+
+    def are_own(self) -> bool:
+        """Looks at the class each time, because nothing tells us when it, or a class above it, is patched."""
+        for name, method in self._own.items():
+            if getattr(self._kind, name, None) is not method:
+                return False
+        return not self._is_assigned
 
 
 class Derived:
@@ -16,23 +32,29 @@ class Derived:
     pipeline: Pipeline
     size: int  # one more than the highest id
     bare_options: EncodeOptions  # for `tokenize`
-    encodes_itself: bool  # no subclass or assignment has replaced a step
-    decodes_itself: bool
     named_ids: dict[str, int]  # of `pad_token` and the like
-    word_attributes: dict[str, Any]  # the word tokenizer's own `__dict__`
+    words: WordTokenizer | None  # None if a program has assigned an object of another kind
+    has_berts_frame: bool  # [CLS] first [SEP] second [SEP]
+    tokenizing: Steps
+    numbering: Steps
+    arranging: Steps
+    decoding: Steps
 
     def __init__(self) -> None:
         self.is_current = False
         self.requests: dict[object, Request] = {}
         self.ids_to_tokens: dict[int, str] | None = None
 
+    def can_tokenize(self) -> bool:
+        """Whether the pipeline gives the tokens that the tokenizer's methods would."""
+        return self.words is not None and not has_replaced_tokenize(self.words) and self.tokenizing.are_own()
+
     def can_encode(self) -> bool:
-        """Whether the pipeline gives what the tokenizer's methods would. Programs patch `word_tokenizer.tokenize`."""
-        return self.encodes_itself and "tokenize" not in self.word_attributes
+        return self.has_berts_frame and self.can_tokenize() and self.numbering.are_own() and self.arranging.are_own()
 
     def tokens_of(self, text: str) -> list[str] | None:
         """None if the tokenizer must look more closely."""
-        return self.pipeline.tokenize(text, self.bare_options) if self.is_current and self.can_encode() else None
+        return self.pipeline.tokenize(text, self.bare_options) if self.is_current and self.can_tokenize() else None
 
     def expire(self, with_pipeline: bool = True) -> None:
         self.requests = {}  # a new dict, as another thread may be about to store an outdated one in the old

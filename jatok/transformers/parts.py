@@ -28,7 +28,7 @@ def token_id_attribute(name: str) -> UnlessAssigned[int | None]:
 
     def get(tokenizer: Any) -> int | None:
         derived = tokenizer._derived
-        if derived.is_current and derived.encodes_itself and name in derived.named_ids:
+        if derived.is_current and name in derived.named_ids and derived.numbering.are_own():
             token_id: int | None = derived.named_ids[name]
         else:
             token_id = tokenizer.__getattr__(f"{name}_id")

@@ -1,32 +1,32 @@
 """Works out a pipeline from the drop-in class's attributes, which programs change freely."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config, length_limit, parse_token
-from jatok.transformers.derived import Derived
-from jatok.word.base import OWN_TOKENIZE, WordTokenizer
+from jatok.transformers.derived import Derived, Steps
+from jatok.word.base import WordTokenizer
 from jatok.word.whole import WholeTextTokenizer
 
 if TYPE_CHECKING:
     from jatok.transformers.tokenizer import BertJapaneseTokenizer
 
-# The pipeline does these steps itself. If a program has replaced one, the inherited code runs instead, and calls it.
-_ENCODING_STEPS = (
-    *("tokenize", "_tokenize", "prepare_for_tokenization", "subword_tokenizer"),
-    *("convert_tokens_to_ids", "_convert_token_to_id", "_convert_token_to_id_with_added_voc"),
-    *("build_inputs_with_special_tokens", "create_token_type_ids_from_sequences", "get_special_tokens_mask"),
-    *("num_special_tokens_to_add", "truncate_sequences", "prepare_for_model", "pad", "_pad"),
-    *("encode_plus", "batch_encode_plus", "_encode_plus", "_batch_encode_plus", "_call_one"),
-)
-_DECODING_STEPS = ("decode", "_decode", "convert_ids_to_tokens", "_convert_id_to_token", "convert_tokens_to_string")
-
+# The methods in each of `Derived`'s `Steps`.
+_STEPS = {
+    "tokenizing": ("_tokenize", "prepare_for_tokenization", "subword_tokenizer"),
+    "numbering": ("convert_tokens_to_ids", "_convert_token_to_id", "_convert_token_to_id_with_added_voc"),
+    "arranging": (
+        *("build_inputs_with_special_tokens", "create_token_type_ids_from_sequences", "get_special_tokens_mask"),
+        *("tokenize", "num_special_tokens_to_add", "truncate_sequences", "prepare_for_model", "pad", "_pad"),
+        *("encode_plus", "batch_encode_plus", "_encode_plus", "_batch_encode_plus", "_call_one"),
+    ),
+    "decoding": ("decode", "_decode", "convert_ids_to_tokens", "_convert_id_to_token", "convert_tokens_to_string"),
+}
 _READ_BY_DERIVE = frozenset(
     (
-        *_ENCODING_STEPS,
-        *_DECODING_STEPS,
+        *(name for names in _STEPS.values() for name in names),
         *("vocab", "word_tokenizer", "do_word_tokenize", "do_subword_tokenize", "lower_case", "_max_word_chars"),
         *("special_tokens_pattern", "split_special_tokens", "clean_up_tokenization_spaces", "__class__"),
         *("added_tokens_decoder", "_added_tokens_decoder", "_special_tokens_map"),
@@ -44,28 +44,23 @@ def names_tokens(attribute: str) -> bool:
     return attribute.endswith(_TOKEN_ATTRIBUTES)
 
 
-def steps_of(kind: type) -> dict[str, object]:
-    return {step: getattr(kind, step, None) for step in (*_ENCODING_STEPS, *_DECODING_STEPS)}
+def steps_of(kind: type) -> dict[str, dict[str, object]]:
+    """The class's methods as they are now. Each version of transformers lacks some."""
+    return {
+        group: {name: getattr(kind, name) for name in names if hasattr(kind, name)} for group, names in _STEPS.items()
+    }
 
 
-def derive(tokenizer: "BertJapaneseTokenizer", own_steps: Mapping[str, object]) -> Derived:
-    present = steps_of(type(tokenizer))
-
-    def replaces_any(steps: Iterable[str]) -> bool:
-        return any(step in vars(tokenizer) or present[step] is not own_steps[step] for step in steps)
-
+def derive(tokenizer: "BertJapaneseTokenizer", own_steps: Mapping[str, dict[str, object]]) -> Derived:
     words = tokenizer.word_tokenizer if tokenizer.do_word_tokenize else WholeTextTokenizer()
-    has_our_words = getattr(type(words), "tokenize", None) is OWN_TOKENIZE
-    has_berts_frame = vars(tokenizer).get("special_tokens_pattern", "cls_sep") == "cls_sep"
     derived = Derived()
-    derived.pipeline = Pipeline(
-        config_of(tokenizer), tokenizer.vocab.model(), words if has_our_words else WholeTextTokenizer()
-    )
+    derived.words = words if isinstance(words, WordTokenizer) else None
+    derived.pipeline = Pipeline(config_of(tokenizer), tokenizer.vocab.model(), derived.words or WholeTextTokenizer())
     derived.size = derived.pipeline.vocabulary.size
     derived.bare_options = derived.pipeline.options(add_special_tokens=False)
-    derived.word_attributes = vars(words) if has_our_words else {}
-    derived.encodes_itself = has_our_words and has_berts_frame and not replaces_any(_ENCODING_STEPS)
-    derived.decodes_itself = not replaces_any(_DECODING_STEPS)
+    derived.has_berts_frame = vars(tokenizer).get("special_tokens_pattern", "cls_sep") == "cls_sep"
+    for group, own in own_steps.items():
+        setattr(derived, group, Steps(tokenizer, own))
     derived.named_ids = {name: derived.pipeline.named_id(name) for name in derived.pipeline.config.named_tokens}
     derived.is_current = True
     tokenizer.vocab.dependents.add(derived)

@@ -131,6 +131,11 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             if names_tokens(name) and isinstance(vocab := self.__dict__.get("vocab"), Vocab):
                 vocab.expire_dependents()
 
+    def __delattr__(self, name: str) -> None:
+        with CHANGING:
+            super().__delattr__(name)
+            self._derived.expire()
+
     def __setstate__(self, state: dict[str, object]) -> None:
         """After `register()`, a pickle of transformers' own tokenizer finds our class under that one's name."""
         if "_derived" not in state and type(self).__module__.startswith("jatok."):
@@ -214,7 +219,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
 
     def convert_tokens_to_ids(self, tokens: Any) -> Any:
         """The id of a token, or of each in a list. A token that the vocabulary lacks gets that of `unk_token`."""
-        if type(tokens) is list and (derived := self._current()).encodes_itself:
+        if type(tokens) is list and (derived := self._current()).numbering.are_own():
             return ids_of(derived.pipeline.vocabulary, tokens)
         if type(tokens) is str:
             return self._convert_token_to_id_with_added_voc(tokens)
@@ -222,7 +227,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
 
     def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
         """The token for an id, or for each of several."""
-        if isinstance(ids, int) or not (derived := self._current()).decodes_itself:
+        if isinstance(ids, int) or not (derived := self._current()).decoding.are_own():
             return super().convert_ids_to_tokens(ids, skip_special_tokens)
         skipped = derived.pipeline.decoder.special_ids if skip_special_tokens else None
         return tokens_of(derived.pipeline.vocabulary, ids.tolist() if hasattr(ids, "tolist") else ids, skipped)
@@ -274,7 +279,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             return tokens
         derived = self._current()
         splits = kwargs.pop("split_special_tokens", self.split_special_tokens)
-        if derived.can_encode():
+        if derived.can_tokenize():
             return derived.pipeline.tokenize(text, EncodeOptions(False, split_special_tokens=bool(splits)))
         text, kwargs = self.prepare_for_tokenization(text, **kwargs)
         return self._tokenize(text) if splits else steps.tokenize_around_added(self, as_plain_text(text))
@@ -295,7 +300,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         verbose: bool = True,
     ) -> BatchEncoding:
         options = (padding, max_length, pad_to_multiple_of, padding_side, return_attention_mask, return_tensors)
-        padded = pad(self, encoded_inputs, *options) if self._current().encodes_itself else None
+        padded = pad(self, encoded_inputs, *options) if self.is_fast else None
         return super().pad(encoded_inputs, *options, verbose) if padded is None else padded
 
     def _pad(self, encoded_inputs: Any, *args: object, **kwargs: object) -> Any:
@@ -328,7 +333,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         derived = self._current()
         decoder = derived.pipeline.decoder
         is_one = isinstance(token_ids, int)  # the versions differ on whether a lone id can be skipped
-        if kwargs or (is_one and skip_special_tokens) or not derived.decodes_itself:
+        if kwargs or (is_one and skip_special_tokens) or not derived.decoding.are_own():
             text: str = super()._decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
             return text if spaces else decoder.without_spaces(text)
         row: Any = [token_ids] if is_one else token_ids
@@ -344,7 +349,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         """`decode` for each row of ids."""
         derived = self._current()
         rows = sequences if is_list_of_lists(sequences) else to_py_obj(sequences)
-        if kwargs.keys() - {"spaces"} or not is_list_of_lists(rows) or not derived.decodes_itself:
+        if kwargs.keys() - {"spaces"} or not is_list_of_lists(rows) or not derived.decoding.are_own():
             return super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
         return derived.pipeline.decoder.decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
 

@@ -104,13 +104,30 @@ OWN_TOKENIZE = WordTokenizer.tokenize  # noted now, as programs patch the class 
 
 
 class LibraryWordTokenizer(WordTokenizer):
-    """A word tokenizer whose dictionary is opened again, not copied, when it is unpickled."""
+    """A word tokenizer whose dictionary is opened again, not copied, when it is copied or unpickled."""
 
     def _arguments(self) -> dict[str, Any]:
         return {"do_lower_case": self.do_lower_case, "never_split": self.never_split, **self.options()}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _assigned(self) -> dict[str, object]:
+        """What a program has put in the place of our own parts. No argument can say it."""
+        return {name: value for name, value in vars(self).items() if hasattr(WordTokenizer, name)}
+
+    def _made_again(self) -> tuple[object, ...]:
+        """A function, and the arguments with which it makes this tokenizer in another process."""
         return partial(type(self), **self._arguments()), ()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return *self._made_again(), self._assigned() or None
+
+    def __copy__(self) -> "LibraryWordTokenizer":
+        copied = type(self)(**self._arguments())
+        for name, value in self._assigned().items():
+            setattr(copied, name, value)
+        return copied
+
+    def __deepcopy__(self, _: object) -> "LibraryWordTokenizer":
+        return self.__copy__()
 
 
 def locate(text: str, words: Iterable[tuple[str, bool]]) -> list[Segment]:

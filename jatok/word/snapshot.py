@@ -11,7 +11,7 @@ _METHODS = frozenset(("normalizer", "segment", "split", "split_roughly"))
 
 
 def has_replaced_tokenize(words: WordTokenizer) -> bool:
-    return "tokenize" in vars(words) or type(words).tokenize is not OWN_TOKENIZE
+    return "tokenize" in words.__dict__ or type(words).tokenize is not OWN_TOKENIZE
 
 
 def has_replaced_parts(words: WordTokenizer) -> bool:

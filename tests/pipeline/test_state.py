@@ -6,10 +6,12 @@ import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import fugashi
 import ipadic
 import pytest
+import transformers
 
 import jatok
 from jatok.tokenizer import pipeline_of
@@ -183,12 +185,73 @@ def test_a_shallow_copy_has_its_own_settings_and_shares_its_tokens(toy_model):
     assert tokenizer.encode("")[0] == tokenizer.convert_tokens_to_ids(tokenizer.cls_token) == 4
 
 
-def test_a_patch_on_the_class_is_followed(toy_model, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(jatok.BertJapaneseTokenizer, "_tokenize", lambda _, text: list(text))
-        assert load("BertJapaneseTokenizer", toy_model).tokenize("東京") == ["東", "京"]
-    monkeypatch.setattr(jatok.WordTokenizer, "tokenize", lambda *_, **__: ["に"])
-    assert load("BertJapaneseTokenizer", toy_model).tokenize("東京") == ["に"]
+@pytest.mark.parametrize(
+    ("owner", "name", "replacement", "ids"),
+    [
+        (type, "_tokenize", lambda *_: ["に"], [2, 7, 3]),
+        (type, "_convert_token_to_id", lambda *_: 9, [2, 9, 3]),
+        (type, "build_inputs_with_special_tokens", lambda _, ids, pair=None: [4, *ids], [4, 5]),
+        (lambda _: transformers.PreTrainedTokenizer, "prepare_for_tokenization", lambda *_, **k: ("に", k), [2, 7, 3]),
+        (lambda _: jatok.WordTokenizer, "tokenize", lambda *_, **__: ["に"], [2, 7, 3]),
+        (lambda tokenizer: tokenizer, "_tokenize", lambda _: ["に"], [2, 7, 3]),
+    ],
+)
+@pytest.mark.parametrize("is_used_first", [False, True])
+def test_a_patch_is_followed_while_it_lasts(toy_model, owner, name, replacement, ids, is_used_first):
+    tokenizer = load("BertJapaneseTokenizer", toy_model)
+    if is_used_first:
+        tokenizer("東京")
+    with mock.patch.object(owner(tokenizer), name, replacement):
+        assert tokenizer.encode("東京") == ids
+        assert tokenizer.convert_tokens_to_ids(tokenizer.tokenize("東京")) == ids[1:2]
+    assert tokenizer("東京", return_offsets_mapping=True)["offset_mapping"] == [(0, 0), (0, 2), (0, 0)]
+
+
+def test_a_patch_on_decoding_is_followed(toy_model):
+    tokenizer = load("BertJapaneseTokenizer", toy_model)
+    assert tokenizer.decode([9, 10]) == "花子"
+    with mock.patch.object(type(tokenizer), "_convert_id_to_token", lambda *_: "に"):
+        assert (tokenizer.decode([9, 10]), tokenizer.batch_decode([[9]])) == ("に に", ["に"])
+
+
+@either_class
+def test_lower_casing_that_was_switched_on_later_is_saved_with_the_same_ids(kind, toy_model, tmp_path):
+    tokenizer = load(kind, toy_model)
+    tokenizer.add_tokens(["Chat"])
+    tokenizer.word_tokenizer.do_lower_case = True
+    tokenizer.save_pretrained(tmp_path / "saved")
+    for each in (tokenizer, load(kind, tmp_path / "saved")):
+        assert each.tokenize("ChatにCHAT") == ["Chat", "に", "chat"]
+
+
+@either_class
+def test_lower_casing_that_was_switched_off_later_is_not_saved_with_other_ids(kind, toy_model, tmp_path):
+    tokenizer = load(kind, toy_model, do_lower_case=True)
+    tokenizer.word_tokenizer.do_lower_case = False
+    tokenizer.add_tokens(["新語"])
+    tokenizer.save_pretrained(tmp_path / "saved")
+    assert load(kind, tmp_path / "saved").tokenize("CHAT新語") == ["[UNK]", "新語"]
+    tokenizer.add_tokens(["gpt"])
+    with pytest.raises(ValueError, match=r"'gpt'.*`do_lower_case=False`"):
+        tokenizer.save_pretrained(tmp_path / "refused")
+    assert not (tmp_path / "refused").exists()
+
+
+@either_class
+def test_a_copy_keeps_an_assigned_tagger_and_a_pickle_is_refused(kind, toy_model):
+    tokenizer = load(kind, toy_model, do_subword_tokenize=False)
+    tokenizer.word_tokenizer.mecab = fugashi.GenericTagger(ipadic.MECAB_ARGS)
+    assert copy.deepcopy(tokenizer).tokenize("東北大学") == ["東北大学"]
+    assert copy.copy(tokenizer.word_tokenizer).tokenize("東北大学") == ["東北大学"]
+    with pytest.raises(TypeError, match="`mecab_option`"):
+        pickle.dumps(tokenizer)
+
+
+@pytest.mark.parametrize("name", ["ipadic", "sudachi-a"])
+def test_a_pickle_keeps_an_assigned_method(name):
+    words = jatok.word_tokenizer(name)
+    words.tokenize = str.split
+    assert pickle.loads(pickle.dumps(words)).tokenize("東京に 行く") == ["東京に", "行く"]
 
 
 def test_saving_keeps_word_tokenizing_switched_off(toy_model, tmp_path):

@@ -182,7 +182,15 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         """`options` without a path in them, and the files that they name instead."""
         return portable.packed(self.options(), self._mecab)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _assigned(self) -> dict[str, object]:
+        return super()._assigned() | ({} if self._own_tagger is None else {"mecab": self._own_tagger})
+
+    def _made_again(self) -> tuple[object, ...]:
+        if self._own_tagger is not None:
+            raise TypeError(
+                "The tagger that was assigned to `mecab` cannot go to another process, which would cut other words "
+                "without it. Give its options as `mecab_option` instead."
+            )
         return pickled(type(self), self._arguments(), portable.with_paths)
 
     def fingerprint(self) -> str:

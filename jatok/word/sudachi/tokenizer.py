@@ -191,7 +191,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
             self._sudachi.files.refuse_if_changed()
         return options, files
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _made_again(self) -> tuple[object, ...]:
         return pickled(type(self), self._arguments(), portable.with_paths)
 
     def fingerprint(self) -> str:

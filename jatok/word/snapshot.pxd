@@ -1,0 +1,1 @@
+cpdef bint has_replaced_tokenize(words) except -1
