@@ -21,7 +21,7 @@ from jatok.system.forks import delaying_forks
 from jatok.system.locks import CHANGING
 from jatok.system.threads import thread_count
 from jatok.text.added_tokens import AddedToken
-from jatok.text.limits import as_plain_text
+from jatok.text.limits import as_plain_text, refuse_table
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice
 from jatok.word.engines import Engine
@@ -250,8 +250,7 @@ class Tokenizer:
         """
         if isinstance(texts, str | bytes) or isinstance(pairs, str | bytes):
             raise TypeError("encode_batch takes a list of texts. For one text, call encode.")
-        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # a loop over these gives the columns' names
-            raise TypeError(f"encode_batch takes one column, such as table['text'], and not a {type(texts).__name__}.")
+        refuse_table(texts, "encode_batch")
         pipeline, samples = self.pipeline, list(texts)
         chunks = pipeline.encode(
             partial(read_encodings, empty=empty_lists(len(samples))),

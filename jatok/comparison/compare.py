@@ -10,7 +10,7 @@ from jatok.comparison.tally import Tally, TallyShard
 from jatok.corpus.in_memory import TextCorpus
 from jatok.corpus.locations import PathName
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
-from jatok.corpus.reader import Progress
+from jatok.corpus.reader import Progress, no_text
 from jatok.corpus.sources import CorpusSource, as_corpus
 from jatok.corpus.workers import Workers
 from jatok.system.forks import delaying_forks
@@ -85,7 +85,7 @@ def compare_segmentations(
     for tally in Workers(num_threads, None, progress).run(TallyShard(sides, top), source, source.shards(_SHARD_CHARS)):
         total.add(tally)
     if not total.texts:
-        raise ValueError("The corpus holds no text.")
+        raise no_text()
     report = describe(sides, total)
     for side, scored in zip(report["segmenters"].values(), scores, strict=False):
         side["gold"] = scored

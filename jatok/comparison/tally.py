@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from jatok.comparison.alignment import Differences, Words, text_starts
 from jatok.comparison.distinct import DistinctCount
 from jatok.comparison.sides import Side
-from jatok.comparison.word_lists import CutWords, add_cut_words, forget_rarest, most_cut_words, unknown_words
+from jatok.comparison.word_lists import MOST_WORDS, CutWords, add_cut_words, most_cut_words, unknown_words
+from jatok.corpus.counts import forget_rarest
 from jatok.corpus.shard import Shard
 from jatok.corpus.workers import Task
 from jatok.pipeline import columns
@@ -48,8 +49,8 @@ class SideTally:
         for name, counter in vars(self).items():
             if isinstance(counter, Counter):
                 counter.update(getattr(other, name))
-        forget_rarest(self.unk_texts)
-        forget_rarest(self.unknown_words)
+        forget_rarest(self.unk_texts, MOST_WORDS)
+        forget_rarest(self.unknown_words, MOST_WORDS)
         add_cut_words(self.cut_words, other.cut_words, top)
 
 
@@ -101,8 +102,7 @@ class PairTally:
         ):
             self.examples.setdefault(keys[index], (joined[first:start], joined[start:end], joined[end:last]))
 
-        if len(self.counts) > _MOST_DISAGREEMENTS:  # forget the rarer half, to keep memory flat
-            self.counts = Counter(dict(self.counts.most_common(_MOST_DISAGREEMENTS // 2)))
+        if forget_rarest(self.counts, _MOST_DISAGREEMENTS):
             self.examples = {key: self.examples[key] for key in self.counts}
             self.is_exact = False
 

@@ -2,24 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
 from jatok.comparison.alignment import Words
 from jatok.comparison.scripts import possible_terms, with_letters
+from jatok.corpus.counts import forget_rarest
 from jatok.word.base import WordTokenizer
-from jatok.word.user_words import UnusableTerms, with_user_words
+from jatok.word.user_words import with_usable_words
 
-_MOST_WORDS = 100_000  # distinct ones held in a list
+MOST_WORDS = 100_000  # distinct ones held in a list
 
 CutWords = dict[int, Counter[str]]  # by their number of pieces
-
-
-def forget_rarest(counts: Counter[str]) -> None:
-    """Keeps memory flat, however large the corpus."""
-    if len(counts) > _MOST_WORDS:
-        for word, _ in counts.most_common()[_MOST_WORDS // 2 :]:
-            del counts[word]
 
 
 def unknown_words(words: Words) -> tuple[int, Counter[str]]:
@@ -35,14 +30,8 @@ def _terms(counts: Counter[str]) -> Counter[str]:
 def usable_by_all(terms: list[str], word_tokenizers: Iterable[WordTokenizer]) -> list[str]:
     """One dictionary's unknown word may be a term that another refuses, as it cannot make one word of it."""
     for words in word_tokenizers:
-        while terms:
-            try:
-                with_user_words(words, terms)
-                break
-            except UnusableTerms as error:
-                terms = [term for term in terms if term not in error.terms]
-            except ValueError:  # this side takes no user words at all
-                break
+        with suppress(ValueError):  # this side takes no user words at all
+            _, terms = with_usable_words(words, terms)
     return terms
 
 
@@ -61,7 +50,7 @@ def most_cut_words(words: Words, top: int) -> CutWords:
 def add_cut_words(total: CutWords, more: CutWords, top: int) -> None:
     for number, counts in more.items():
         total.setdefault(number, Counter()).update(counts)
-        forget_rarest(total[number])
+        forget_rarest(total[number], MOST_WORDS)
     for number in sorted(total, reverse=True):
         if top <= 0:
             del total[number]

@@ -23,7 +23,7 @@ from jatok.corpus.parts import (
     with_origin,
 )
 from jatok.corpus.plan import BYTES_PER_CHAR, Unit, has_files_only, plan
-from jatok.corpus.reader import Corpus, FileCorpus, Progress
+from jatok.corpus.reader import Corpus, FileCorpus, Progress, no_text
 from jatok.corpus.session import Session
 from jatok.corpus.shard import PART_CHARS, SHARD_CHARS, Shard
 from jatok.corpus.sources import CorpusSource, as_corpus
@@ -68,7 +68,7 @@ class _Begun(Corpus):
         self.head = list(islice(self._rest, 1))
         if not self.head:
             corpus.tell_of(self._bad)
-            raise ValueError("The corpus holds no text.")
+            raise no_text()
 
     def shards(self, size: int = SHARD_CHARS, bad: BadRecords | None = None) -> Iterator[Shard]:
         yield from self.head

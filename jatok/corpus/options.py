@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from jatok.system.arguments import check_choice
+
 InputFormat = Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "arrow"]
 INPUT_FORMATS = get_args(InputFormat)
 TextPer = Literal["line", "block", "file"]
@@ -21,10 +23,9 @@ class ReadOptions:
     keep_empty_lines: bool = False
 
     def __post_init__(self) -> None:
-        if self.input_format is not None and self.input_format not in INPUT_FORMATS:
-            raise ValueError(f"`input_format` is {self.input_format!r}. Use one of {', '.join(INPUT_FORMATS)}.")
-        if self.text_per not in get_args(TextPer):
-            raise ValueError(f"`text_per` is {self.text_per!r}. Use one of {', '.join(get_args(TextPer))}.")
+        if self.input_format is not None:
+            check_choice("input_format", self.input_format, INPUT_FORMATS)
+        check_choice("text_per", self.text_per, get_args(TextPer))
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in "\r\n"):
             raise ValueError(f"`delimiter` is {self.delimiter!r}, but must be one character, and not a line end.")
         try:

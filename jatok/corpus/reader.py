@@ -15,6 +15,10 @@ from jatok.corpus.shard import SHARD_CHARS, Shard, even_shards
 Progress = Callable[[int, int | None], None]  # bytes done, and bytes in all if that is known
 
 
+def no_text() -> ValueError:
+    return ValueError("The corpus holds no text.")
+
+
 class Corpus:
     """Texts to stream through, once if they come from an iterator or a pipe."""
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from jatok.corpus.counts import forget_rarest
 from jatok.corpus.shard import Shard
 from jatok.corpus.workers import Task
 from jatok.extension.entries import pieces_of, tokens_of_words, weightiest
@@ -53,9 +54,7 @@ class CountRuns(Task[Counter[Run]]):
 
 def add_runs(total: Counter[Run], more: Counter[Run]) -> None:
     total.update(more)
-    if len(total) > _MOST_RUNS:  # forget the rarer half, to keep memory flat
-        for run, _ in total.most_common()[_MOST_RUNS // 2 :]:
-            del total[run]
+    forget_rarest(total, _MOST_RUNS)
 
 
 def _pieces_of_run(run: Run, cut: Mapping[str, list[str]]) -> list[Piece]:

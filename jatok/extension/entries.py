@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from jatok.extension.merges import Piece, Unit, best_merges
-from jatok.pipeline.options import EncodeOptions
+from jatok.pipeline.options import PLAIN
 from jatok.pipeline.pipeline import Pipeline
 from jatok.subword.vocabulary import MAX_WORD_CHARS, SubwordModel, placeholder
 from jatok.word.whole import WholeTextTokenizer
 
-_WORD_BY_WORD = EncodeOptions(add_special_tokens=False, split_special_tokens=True)
 _ROUNDS = 6
 _UNITS_PER_ENTRY = 50  # rarer words than these cannot change the choice, and would only cost time
 
@@ -30,7 +29,7 @@ def tokens_of_words(pipeline: Pipeline, new_entries: Iterable[str], words: Seque
     """How each word is cut once the vocabulary has these entries too."""
     config = replace(pipeline.config, do_subword_tokenize=True)
     alone = Pipeline(config, with_entries(pipeline, new_entries), WholeTextTokenizer())
-    chunks = alone.encode(alone.token_lists, words, None, _WORD_BY_WORD)
+    chunks = alone.encode(alone.token_lists, words, None, PLAIN)
     return dict(zip(words, (tokens for chunk in chunks for tokens in chunk), strict=True))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from jatok.corpus.locations import PathName
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
-from jatok.corpus.reader import Corpus, Progress
+from jatok.corpus.reader import Corpus, Progress, no_text
 from jatok.corpus.sources import CorpusSource, as_corpus
 from jatok.corpus.workers import Workers
 from jatok.extension.compounds import CountRuns, Run, add_runs, choose_compounds
@@ -15,12 +15,13 @@ from jatok.extension.spool import readable_again
 from jatok.extension.summary import ExtensionSummary, summarise
 from jatok.pipeline.pipeline import Pipeline
 from jatok.subword.vocabulary import MAX_WORD_CHARS
+from jatok.system.arguments import whole_number
 from jatok.tokenizer import AnyTokenizer, Tokenizer, pipeline_of
 from jatok.training.alphabet import split_on_whitespace
 from jatok.training.output import check_output, save
 from jatok.training.train import count_words
 from jatok.word.base import WordTokenizer
-from jatok.word.user_words import UnusableTerms, UserWords, read_terms, with_user_words
+from jatok.word.user_words import UserWords, read_terms, with_usable_words, with_user_words
 
 
 def extend_tokenizer(
@@ -54,8 +55,7 @@ def extend_tokenizer(
     >>> new.tokenize("トークナイザー"), new.vocab_size - old.vocab_size
     (['トークナイザー'], 1)
     """
-    if not isinstance(add, int) or add < 1:
-        raise ValueError(f"`add` is {add!r}. Use a whole number, 1 or more.")
+    add = whole_number("add", add, 1)
     old = pipeline_of(Tokenizer.from_pretrained(model) if isinstance(model, str | os.PathLike) else model)
     _check_can_be_extended(old, compounds)
     if output is not None:
@@ -70,7 +70,7 @@ def extend_tokenizer(
 
     with readable_again(source) as source:
         if not (counts := _word_counts(old, words, source, workers)):
-            raise ValueError("The corpus holds no text.")
+            raise no_text()
         entries += missing_characters(old, entries, counts)[: add - len(entries)]
         terms: list[str] = []
         if compounds:
@@ -80,9 +80,8 @@ def extend_tokenizer(
             terms = choose_compounds(old, entries, counts, runs, add - len(entries))
         if terms:
             # Compounds that overlap compete in the word tokenizer, and one that never wins needs no entry.
-            counts = _word_counts(old, _with_usable(words, terms), source, workers)
-            terms = [term for term in terms if term in counts]
-            words = _with_usable(words, terms)
+            counts = _word_counts(old, with_usable_words(words, terms)[0], source, workers)
+            words, terms = with_usable_words(words, [term for term in terms if term in counts])
             entries += [term for term in terms if old.vocabulary.id_of(term) is None and term not in entries]
         if old.config.subword_tokenizer_type == "wordpiece":
             entries += saving_entries(old, entries, counts, add - len(entries))
@@ -116,11 +115,3 @@ def _entries_for_terms(pipeline: Pipeline, terms: list[str], add: int) -> list[s
 
 def _word_counts(pipeline: Pipeline, words: WordTokenizer, corpus: Corpus, workers: Workers) -> dict[str, int]:
     return split_on_whitespace(count_words(corpus, Pipeline(pipeline.config, pipeline.model, words), workers))
-
-
-def _with_usable(words: WordTokenizer, terms: list[str]) -> WordTokenizer:
-    """Nobody asked for these terms by name, so one that the dictionary cannot make a word is simply left out."""
-    try:
-        return with_user_words(words, terms)
-    except UnusableTerms as error:
-        return _with_usable(words, sorted(set(terms) - set(error.terms)))

@@ -51,7 +51,8 @@ def _merged(pieces: list[Piece], merge: Merge) -> list[Piece]:
     for found, begin, end in _runs(pieces):
         if found == merge and begin >= done:
             text = "".join(piece.text for piece in pieces[begin:end])
-            result += (*pieces[done:begin], pieces[begin]._replace(text=text, may_end_compound=pieces[end - 1][3]))
+            whole = pieces[begin]._replace(text=text, may_end_compound=pieces[end - 1].may_end_compound)
+            result += (*pieces[done:begin], whole)
             done = end
     return result + pieces[done:]
 

@@ -1,6 +1,6 @@
 """Arrow columns in and out, with no Python object for a token."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pipeline.rows import Rows
 from jatok.system.extras import require
+from jatok.text.limits import refuse_table
 
 arrow = require("pyarrow", "parquet")
 
@@ -55,8 +56,9 @@ def read_arrays(names: Sequence[str], rows: Rows) -> list[Any]:
 
 def _as_strings(column: Any) -> Any:
     """One array of large strings, from anything that Arrow takes for a column of text."""
-    if isinstance(column, str | bytes | Mapping) or hasattr(column, "columns"):
-        raise TypeError(f"encode_arrow takes one column, such as table['text'], and not a {type(column).__name__}.")
+    if isinstance(column, str | bytes):
+        raise TypeError("encode_arrow takes one column of texts. For one text, call encode.")
+    refuse_table(column, "encode_arrow")
     if isinstance(column, np.ndarray):
         column = column.tolist()  # Arrow would end each of NumPy's strings at its first NUL
     try:

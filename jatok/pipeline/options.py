@@ -3,6 +3,8 @@
 from dataclasses import astuple, dataclass
 from typing import Literal, get_args
 
+from jatok.system.arguments import check_choice
+
 Truncation = Literal["longest_first", "only_first", "only_second"]
 
 
@@ -22,14 +24,17 @@ class EncodeOptions:
     aligned: bool = False  # also work out each token's word and its place in the text
 
     def __post_init__(self) -> None:
-        if self.truncation not in get_args(Truncation):
-            raise ValueError(f"`truncation` is {self.truncation!r}. Use one of {', '.join(get_args(Truncation))}.")
+        check_choice("truncation", self.truncation, get_args(Truncation))
         for name, value in (("max_length", self.max_length), ("stride", self.window_stride)):
             if value is not None and value < 0:
                 raise ValueError(f"`{name}` is {value}, but cannot be negative.")
 
     def __reduce__(self) -> tuple[object, ...]:
         return EncodeOptions, astuple(self)
+
+
+BARE = EncodeOptions(add_special_tokens=False)
+PLAIN = EncodeOptions(add_special_tokens=False, split_special_tokens=True)  # nor are added tokens cut out
 
 
 def round_up(length: int, multiple: int) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from jatok.pretrained import sudachitra
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID, MAX_WORD_CHARS, SubwordModel, next_free_id
+from jatok.system.arguments import check_choice
 from jatok.text.added_tokens import AddedToken
 from jatok.word.base import WordTokenizer
 
@@ -174,8 +175,7 @@ def parse_token(value: Any) -> AddedToken:
 
 
 def check_side(name: str, side: object) -> None:
-    if side not in ("left", "right"):
-        raise ValueError(f"`{name}` is {side!r}. Use 'left' or 'right'.")
+    check_choice(name, side, ("left", "right"))
 
 
 def length_limit(model_max_length: float | None) -> int | None:

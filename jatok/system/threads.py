@@ -9,6 +9,7 @@ from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
+from jatok.system.arguments import whole_number
 from jatok.system.forks import import_module
 
 T = TypeVar("T")
@@ -33,12 +34,12 @@ def thread_count(requested: int | None = None) -> int:
 
 
 def _chosen_count(requested: int | None) -> int | None:
-    name, value = "`num_threads`", requested
-    if value is None and (setting := os.environ.get("JATOK_NUM_THREADS")):
-        name, value = f"JATOK_NUM_THREADS={setting!r}", int(setting) if setting.strip().isdecimal() else 0
-    if value is not None and (not isinstance(value, int) or value < 1):
-        raise ValueError(f"{name} must be a whole number, 1 or more.")
-    return value
+    if requested is not None:
+        return requested if type(requested) is int and requested > 0 else whole_number("num_threads", requested, 1)
+    setting = os.environ.get("JATOK_NUM_THREADS")
+    if setting and not (setting.strip().isdecimal() and int(setting) > 0):
+        raise ValueError(f"JATOK_NUM_THREADS={setting!r} must be a whole number, 1 or more.")
+    return int(setting) if setting else None
 
 
 def _usable_cores() -> int:

@@ -1,5 +1,7 @@
 """What one text may be. docs/limits.md states them for users."""
 
+from collections.abc import Mapping
+
 MAX_TEXT_CHARS = 100_000_000
 MAX_COMBINING_MARKS = 1_000  # on one character; unicodedata takes quadratic time in them
 
@@ -13,6 +15,12 @@ def as_plain_text(text: object) -> str:
     if not isinstance(text, str):
         raise NotText(f"A text must be a str, not {type(text).__name__}. Decode bytes, and leave out missing values.")
     return str.__str__(text)
+
+
+def refuse_table(texts: object, function: str) -> None:
+    """A loop over a table gives its columns' names, which would pass for texts."""
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        raise TypeError(f"{function} takes one column, such as table['text'], and not a {type(texts).__name__}.")
 
 
 def text_too_long() -> ValueError:

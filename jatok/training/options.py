@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from jatok.system.arguments import check_choice, whole_number
+
 Algorithm = Literal["wordpiece", "character", "bpe", "byte-bpe", "unigram"]
 Score = Literal["frequency", "likelihood"]
 
@@ -45,13 +47,11 @@ class TrainOptions:
     max_length: int = DEFAULT_MAX_LENGTH  # the tokenizer's model_max_length
 
     def __post_init__(self) -> None:
-        for name, choices in (("algorithm", get_args(Algorithm)), ("score", get_args(Score))):
-            if getattr(self, name) not in choices:
-                raise ValueError(f"`{name}` is {getattr(self, name)!r}. Use one of {', '.join(choices)}.")
+        check_choice("algorithm", self.algorithm, get_args(Algorithm))
+        check_choice("score", self.score, get_args(Score))
         for name, least in _LEAST.items():
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, int) or not least <= value <= 10_000_000):
-                raise ValueError(f"`{name}` is {value!r}. Use a whole number from {least} to 10,000,000.")
+            if (value := getattr(self, name)) is not None:
+                vars(self)[name] = whole_number(name, value, least, 10_000_000)
         for name, algorithms in _ONLY_FOR.items():
             value = getattr(self, name)
             if value != getattr(TrainOptions, name) and self.algorithm not in algorithms:

@@ -1,12 +1,11 @@
 """Saves a trained tokenizer, over nothing but another one that jatok saved."""
 
-import json
 import tempfile
 from pathlib import Path
 
 from jatok.corpus.folders import StoredFolder, as_folder, claimed, local_copy
 from jatok.corpus.locations import PathName, located
-from jatok.pretrained.folder import CONFIG_FILE
+from jatok.pretrained.folder import CONFIG_FILE, read_json
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID
 from jatok.system.atomic import check_can_be_folder, is_empty, only_writer
@@ -96,10 +95,9 @@ def _save_here(tokenizer: Tokenizer, output: Path, force: bool) -> None:
 def _json_object(path: Path) -> dict[str, object]:
     """Empty if the file is missing, or holds anything else."""
     try:
-        value = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
+        return read_json(path)
+    except (OSError, ValueError):
         return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _saved_by_jatok(folder: Path) -> set[str]:

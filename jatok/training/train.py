@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from jatok.corpus.in_memory import TextCorpus, as_table
 from jatok.corpus.locations import PathName
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
-from jatok.corpus.reader import Corpus, FileCorpus, Progress
+from jatok.corpus.reader import Corpus, FileCorpus, Progress, no_text
 from jatok.corpus.shard import Shard
 from jatok.corpus.sources import CorpusSource, as_corpus
 from jatok.corpus.workers import Task, Workers
-from jatok.pipeline.options import EncodeOptions
+from jatok.pipeline.options import BARE
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config
+from jatok.system.forks import computed_once
 from jatok.system.notices import say_once
 from jatok.tokenizer import Tokenizer, pipeline_of
 from jatok.training.algorithms import TRAINERS
@@ -29,7 +30,6 @@ from jatok.word.choices import WordChoice, word_tokenizer
 from jatok.word.user_words import UserWords, with_user_words
 
 _FIRST_IDS = ("pad_token", "unk_token", "cls_token", "sep_token", "mask_token")
-_BARE = EncodeOptions(add_special_tokens=False)
 
 
 class _CountWords(Task[WordCounts]):
@@ -41,7 +41,7 @@ class _CountWords(Task[WordCounts]):
 
     def _count(self, texts: Sequence[str]) -> WordCounts:
         counts = WordCounts()
-        self.pipeline.segment(lambda rows: counts.add_words(rows.sheet), texts, _BARE)
+        self.pipeline.segment(lambda rows: counts.add_words(rows.sheet), texts, BARE)
         return counts
 
 
@@ -68,6 +68,7 @@ class Trained:
     tokenizer: Tokenizer
     word_counts: Mapping[str, int]
 
+    @computed_once
     def summary(self) -> TrainingSummary:
         own = pipeline_of(self.tokenizer)
         counts = {word: count for word, count in self.word_counts.items() if not word.isspace()}
@@ -95,7 +96,7 @@ def train(corpus: Corpus, words: WordTokenizer, options: TrainOptions, workers: 
 
     word_counts = count_words(corpus, Pipeline.for_words(config, words), workers)
     if all(map(str.isspace, word_counts)):
-        raise ValueError("The corpus holds no text.")
+        raise no_text()
 
     reserved = [*specials, *(f"[unused{number}]" for number in range(options.unused_tokens))]
     initial = within_limit(named_characters, dictionary_characters, word_counts, options.alphabet_limit)
@@ -110,9 +111,7 @@ def _tell_of_shortfalls(trained: Trained, options: TrainOptions) -> None:
     if size < options.size:
         if options.algorithm != "character":
             say_once(f"The corpus gives {size:,} entries, not the usual {options.size:,}. More text would give more.")
-    elif (
-        options.alphabet_limit is None and _lacks_characters(trained, options) and (rate := trained.summary().unk_rate)
-    ):
+    elif options.alphabet_limit is None and _lacks_characters(trained, options) and (rate := trained.summary.unk_rate):
         say_once(
             f"{size:,} entries leave out the rarest characters, so {rate:.4%} of the corpus's tokens are [UNK]. "
             "Raise `vocab_size` to keep more."
@@ -205,7 +204,7 @@ def train_tokenizer(
         words = with_user_words(words, user_words)
     trained = train(source, words, options, Workers(num_threads, cluster, progress), Config())
     if on_summary:
-        on_summary(trained.summary())
+        on_summary(trained.summary)
     if output is not None:
         save(trained.tokenizer, output, force)
     return trained.tokenizer

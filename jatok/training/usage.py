@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jatok.pipeline import columns
-from jatok.pipeline.options import EncodeOptions
+from jatok.pipeline.options import PLAIN
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pipeline.rows import Rows
 from jatok.pretrained.config import Config
@@ -25,5 +25,5 @@ def uses_by_id(config: Config, model: SubwordModel, word_counts: Mapping[str, in
         weights = np.repeat(counts[rows.first_sample : rows.first_sample + len(lengths)], lengths)
         uses[:] += np.bincount(rows.array(columns.IDS), weights, len(uses))
 
-    pipeline.encode(add, list(word_counts), None, EncodeOptions(add_special_tokens=False, split_special_tokens=True))
+    pipeline.encode(add, list(word_counts), None, PLAIN)
     return uses

@@ -12,6 +12,7 @@ from jatok.pipeline.columns import NONE
 from jatok.pipeline.options import round_up
 from jatok.pipeline.padding import padded_matrix
 from jatok.pipeline.pipeline import Pipeline
+from jatok.system.arguments import check_choice
 from jatok.tokenizer import AnyTokenizer, pipeline_of
 from jatok.transformers.batch import as_tensor, finished_batch, torch
 from jatok.transformers.masking import NEVER_MASKED, choose_words
@@ -52,8 +53,7 @@ class WholeWordMaskCollator:
         shares = (self.mlm_probability, self.mask_replace_prob, self.random_replace_prob)
         if not all(0 <= share <= 1 for share in (*shares, self.mask_replace_prob + self.random_replace_prob)):
             raise ValueError("Each probability, and the sum of the two replace_probs, must be from 0 to 1.")
-        if self.return_tensors not in ("pt", "np"):
-            raise ValueError(f"`return_tensors` is {self.return_tensors!r}. Use 'pt' or 'np'.")
+        check_choice("return_tensors", self.return_tensors, ("pt", "np"))
 
     def _pipeline(self) -> Pipeline:
         # Only the vocabulary matters here, so a subclass that replaces a step of encoding will do too.

@@ -8,7 +8,7 @@ from jatok.word.snapshot import has_replaced_parts
 from jatok.word.sudachi.tokenizer import SudachiWordTokenizer
 from jatok.word.terms import MAX_TERM_CHARS, Term, UserWords, load_terms
 
-__all__ = ["UserWords", "read_terms", "with_user_words"]
+__all__ = ["UserWords", "read_terms", "with_usable_words", "with_user_words"]
 
 _TERMS_SHOWN = 10
 
@@ -51,6 +51,16 @@ def with_user_words(words: WordTokenizer, user_words: UserWords) -> WordTokenize
     extended = words.with_terms(sorted(terms.values()))
     _refuse([text for text, found in spellings.items() if any(len(extended.segment(s)) != 1 for s in found)])
     return extended
+
+
+def with_usable_words(words: WordTokenizer, terms: list[str]) -> tuple[WordTokenizer, list[str]]:
+    """For terms that nobody asked for by name. It leaves out those that cannot be one word, and gives the others."""
+    terms = read_terms(terms)  # spelled as the error will name them
+    while True:
+        try:
+            return with_user_words(words, terms), terms
+        except UnusableTerms as error:
+            terms = [term for term in terms if term not in error.terms]
 
 
 def _spellings(words: WordTokenizer, text: str) -> set[str]:

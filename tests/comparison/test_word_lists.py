@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import jatok
-from jatok.comparison import word_lists
+from jatok.comparison import tally
 from jatok.comparison.scripts import possible_terms, script_of
 from jatok.word import WordTokenizer
 from tests import support
@@ -29,7 +29,7 @@ def test_numerals_and_symbols_are_not_unknown_words():
 
 
 def test_the_rarest_unknown_words_are_forgotten_and_the_rate_is_not(monkeypatch):
-    monkeypatch.setattr(word_lists, "_MOST_WORDS", 10)
+    monkeypatch.setattr(tally, "MOST_WORDS", 10)
     side = unknown_side([f"w{number}" for number in range(50)] + ["猫"] * 3)
     assert (side["unknown_word_rate"], len(side["unknown_words"])) == (1, 5)
     assert side["unknown_words"][0] == {"word": "猫", "count": 3}

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from jatok.flat.pool import Pool
 from jatok.flat.sheet import Sheet
+from jatok.system.arguments import check_choice
 from jatok.text.normalize import Normalizer, nfkc
 from jatok.word.base import LibraryWordTokenizer, locate
 from jatok.word.compiled import COMPILED, warn_if_uncompiled
@@ -23,8 +24,6 @@ from jatok.word.splitters import Segment, Separators, SeparatorSplitter
 from jatok.word.store import Content, keep, pickled
 from jatok.word.terms import Term
 from jatok.word.windows import segment_in_windows
-
-ENGINES = get_args(MecabEngine)
 
 _SAFE_CHARS = 32_767  # in a longer text, MeCab's sum of costs can overflow and crash it
 _WINDOW_CHARS = 2048  # small, as MeCab takes quadratic time in a run of digits, katakana or the like
@@ -65,8 +64,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         engine: MecabEngine = "auto",
     ) -> None:
         super().__init__(do_lower_case, never_split, normalize_text)
-        if engine not in ENGINES:
-            raise ValueError(f"`engine` is {engine!r}. Use one of {', '.join(ENGINES)}.")
+        check_choice("engine", engine, get_args(MecabEngine))
         self.mecab_dic = mecab_dic
         self.mecab_option = mecab_option
         self._requested_engine = engine

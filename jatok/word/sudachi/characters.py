@@ -18,7 +18,7 @@ from jatok.word.sudachi.rules import (
     VOICING,
     WORD_CLASSES,
 )
-from jatok.word.sudachi.settings import Settings, read_rows
+from jatok.word.sudachi.settings import Settings, read_class_ranges, read_rows
 
 _SURROGATES = range(0xD800, 0xE000)
 _PROBED_TOGETHER = 1024
@@ -45,11 +45,9 @@ def _single_replacements(rewrite: Callable[[str], str]) -> dict[str, str]:
 
 def _char_bits(char_def: Path, marked: Mapping[int, list[str]]) -> NDArray[np.int32]:
     bits = np.zeros(sys.maxunicode + 2, np.int32)
-    for span, *names in read_rows(char_def):
-        if span.startswith("0x"):
-            first, last = int(span.partition("..")[0], 16), int(span.rpartition("..")[2], 16)
-            for name in names:
-                bits[first : last + 1] |= ANY_WORD_CLASS if name == "ALL" else BITS[name]
+    for first, last, names in read_class_ranges(char_def):
+        for name in names:
+            bits[first : last + 1] |= ANY_WORD_CLASS if name == "ALL" else BITS[name]
     bits[bits == 0] = BITS["DEFAULT"]
     bits[_SURROGATES] |= SURROGATE
     for mark, chars in marked.items():

@@ -10,7 +10,7 @@ import numpy as np
 
 from jatok.word.sudachi.files import NEW_FORMAT, read_blocks
 from jatok.word.sudachi.opening import OLD_USER_FORMAT_1, Sudachi
-from jatok.word.sudachi.settings import read_rows
+from jatok.word.sudachi.settings import read_class_ranges, read_rows
 from jatok.word.term_costs import Entry
 from jatok.word.unknown_words import CharRule, unknown_ends
 
@@ -66,11 +66,7 @@ class SudachiCosts:
         data, layout = self._files[0]
         rights, lefts = struct.unpack_from("<2H", data, layout.matrix_at)
         self.connections = np.frombuffer(data, "<i2", lefts * rights, layout.matrix_at + 4).reshape(lefts, rights)
-        self._ranges = [
-            (int(span.partition("..")[0], 16), int(span.rpartition("..")[2], 16), names)
-            for span, *names in read_rows(settings.character_classes)
-            if span.startswith("0x")
-        ]
+        self._ranges = read_class_ranges(settings.character_classes)
         self._classes: dict[str, set[str]] = {}
         self._rules: dict[str, CharRule] = {}
         self._unknown: dict[str, list[tuple[int, int, int]]] = defaultdict(list)

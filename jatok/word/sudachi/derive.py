@@ -46,9 +46,8 @@ def derive_tables(dictionary: SystemDictionary, characters: Characters) -> tuple
 
     traits = np.full(len(origins), rules.IS_UNKNOWN, np.uint8)
     traits[is_known] = known_traits
-    traits[~is_known] |= np.array(characters.unknown_numerals)[origins[~is_known] - len(ids)] * np.uint8(
-        rules.IS_NUMERAL
-    )
+    is_numeral = np.array(characters.unknown_numerals)[origins[~is_known] - len(ids)]
+    traits[~is_known] |= is_numeral * np.uint8(rules.IS_NUMERAL)
     lengths = np.zeros((rules.LIST_KINDS, 1 + len(origins)), np.int32)
     lengths[:, 1:][:, is_known] = [lengths for _, lengths in (forms, *cuts)]
     terminated = [f"{new}\0" for new in characters.replacements.values()]

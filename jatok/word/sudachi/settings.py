@@ -78,6 +78,12 @@ def read_rows(path: Path, separator: str | None = None) -> list[list[str]]:
     return [line.split(separator) for line in lines if line]
 
 
+def read_class_ranges(char_def: Path) -> list[tuple[int, int, list[str]]]:
+    """The first and last code point of each range in char.def, and its classes."""
+    rows = (row for row in read_rows(char_def) if row[0].startswith("0x"))
+    return [(int(span.partition("..")[0], 16), int(span.rpartition("..")[2], 16), names) for span, *names in rows]
+
+
 def _packaged_dictionary(edition: str) -> Path:
     try:
         package = import_module(f"sudachidict_{edition}")
@@ -101,9 +107,8 @@ def read_settings(config: str | None, resource_dir: str | None, dict_type: str |
     built_in = os.path.join(require("sudachipy", "sudachi").__path__[0], "resources")
     defaults = os.path.join(built_in, "sudachi.json")
     if resource_dir and os.path.exists(beside_resources := os.path.join(resource_dir, "sudachi.json")):
-        read_config(
-            beside_resources
-        )  # only for its plugins: it is where Sudachi's own command looks for a configuration
+        # Only to check its plugins: it is where Sudachi's own command looks for a configuration.
+        read_config(beside_resources)
     config = defaults if config is None else config.strip()
     settings = read_config(defaults) | read_config(config)
     beside_config = None if is_inline(config) else os.path.dirname(config) or "."

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from jatok.flat.pool import Pool
 from jatok.flat.sheet import Sheet
+from jatok.system.arguments import check_choice
 from jatok.text.normalize import nfkc
 from jatok.word import base
 from jatok.word.compiled import COMPILED
@@ -64,10 +65,8 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         engine: SudachiEngine = "auto",
     ) -> None:
         super().__init__(do_lower_case, never_split, normalize_text)
-        if engine not in get_args(SudachiEngine):
-            raise ValueError(f"`engine` is {engine!r}. Use one of {', '.join(get_args(SudachiEngine))}.")
-        if sudachi_split_mode not in get_args(SplitMode):
-            raise ValueError(f"`sudachi_split_mode` is {sudachi_split_mode!r}. Use 'A', 'B' or 'C'.")
+        check_choice("engine", engine, get_args(SudachiEngine))
+        check_choice("sudachi_split_mode", sudachi_split_mode, get_args(SplitMode))
         self.trim_whitespace = trim_whitespace
         # As in transformers, these two are for reading: assigning to them changes nothing.
         self.split_mode = self._split_mode = sudachi_split_mode

@@ -37,7 +37,7 @@ def test_a_configuration_file_and_resource_folder(tmp_path):
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"sudachi_split_mode": "D"}, ValueError, "'A', 'B' or 'C'"),
+        ({"sudachi_split_mode": "D"}, ValueError, "A, B, C"),
         ({"sudachi_projection": "x"}, ValueError, "sudachi_projection"),
         ({"engine": "fugashi"}, ValueError, "auto, lattice, sudachipy"),
         ({"sudachi_dict_type": "x"}, ValueError, "could not open"),
