@@ -1,11 +1,11 @@
 # cython: boundscheck=True, wraparound=True
 """One encoded text. Everything but its ids is worked out when it is first asked for."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from jatok.pipeline.columns import IDS
 from jatok.pipeline.details import Details
+from jatok.pipeline.ragged import EmptyLists
 from jatok.pipeline.rows import Rows
 
 _ATTRIBUTES = (
@@ -100,10 +100,10 @@ class Encoding:
         """1 for a text, and 2 for a pair."""
         return self._n_sequences or self._details.sequence_count(self._row)
 
-    def _values(self) -> tuple[Any, ...]:
+    def _values(self) -> tuple[object, ...]:
         return tuple([getattr(self, name) for name in _ATTRIBUTES])
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """Everything is worked out first, so the pickle needs neither the tokenizer nor the rest of its batch."""
         return _restore, (self._values(),)
 
@@ -161,7 +161,7 @@ def _restore(values: tuple[Any, ...]) -> Encoding:
     return encoding
 
 
-def read_encodings(rows: Rows, empty: Iterator[list[Any]] | None = None) -> list[Encoding]:
+def read_encodings(rows: Rows, empty: EmptyLists | None = None) -> list[Encoding]:
     """A `read` for the pipeline. The ids go into the lists in `empty`, if that is given."""
     details = Details(rows)
     if rows.chunk.words.is_repeatable and rows.sheet.aligned:  # the caller has paid for them already

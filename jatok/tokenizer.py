@@ -1,10 +1,11 @@
 """The small, typed front door. It never imports transformers."""
 
+import inspect
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Protocol, cast
 
 from jatok.encoding import Encoding, read_encodings
 from jatok.pipeline.passages import Passage, PassageCutter
@@ -29,6 +30,8 @@ from jatok.word.user_words import UserWords
 
 if TYPE_CHECKING:
     import pyarrow
+
+P = ParamSpec("P")
 
 _MASKS = ("token_type_ids", "attention_mask", "special_tokens_mask")
 
@@ -57,6 +60,22 @@ def pipeline_of(tokenizer: AnyTokenizer) -> Pipeline:
         name = f"{type(tokenizer).__module__}.{type(tokenizer).__name__}"
         raise TypeError(f"This takes a jatok.Tokenizer or a jatok.BertJapaneseTokenizer, not a {name}.")
     return tokenizer.current_pipeline()
+
+
+def _for_the_bundled_model(
+    load: Callable[Concatenate[type["Tokenizer"], Source, P], "Tokenizer"],
+) -> Callable[P, "Tokenizer"]:
+    """`load` without its source. `help()` and type checkers see its other arguments, which so are listed once."""
+
+    def default(cls: type["Tokenizer"], /, *args: P.args, **options: P.kwargs) -> "Tokenizer":
+        """`from_pretrained` for the bundled tokenizer, whose ids belong to no pretrained model."""
+        return cast("Callable[..., Tokenizer]", cls.from_pretrained)(DEFAULT_MODEL, *args, **options)
+
+    signature = inspect.signature(inspect.unwrap(load))
+    others = [parameter for parameter in signature.parameters.values() if parameter.name != "source"]
+    vars(default)["__signature__"] = signature.replace(parameters=others)
+    default.__qualname__ = "Tokenizer.default"
+    return cast("Callable[P, Tokenizer]", classmethod(default))
 
 
 class Tokenizer:
@@ -134,12 +153,7 @@ class Tokenizer:
         config, model = folder.read_folder(files, overrides, has_word=word is not None)
         return cls(config, model, word=word, user_words=user_words, engine=engine, num_threads=num_threads)
 
-    @classmethod
-    def default(
-        cls, *, word: WordChoice | None = None, engine: Engine = "auto", num_threads: int | None = None, **settings: Any
-    ) -> "Tokenizer":
-        """`from_pretrained` for the bundled tokenizer, whose ids belong to no pretrained model."""
-        return cls.from_pretrained(DEFAULT_MODEL, word=word, engine=engine, num_threads=num_threads, **settings)
+    default = _for_the_bundled_model(from_pretrained)
 
     def save_pretrained(self, path: str | os.PathLike[str]) -> None:
         """Writes the tokenizer's files and user dictionaries into a folder, and leaves any others there alone.
@@ -263,7 +277,7 @@ class Tokenizer:
 
     def encode_arrow(
         self,
-        column: Any,
+        column: Iterable[object],
         *,
         add_special_tokens: bool = True,
         max_length: int | None = None,

@@ -1,4 +1,5 @@
 import copy
+import inspect
 import pickle
 
 import numpy as np
@@ -146,3 +147,19 @@ def test_decoding_without_spaces(kind, text, subwords, readable):
     for row in (ids, np.array(ids)):
         assert tokenizer.decode(row, skip_special_tokens=True, spaces=False) == readable
         assert decode_rows([row], skip_special_tokens=True, spaces=False) == [readable]
+
+
+def test_public_functions_name_their_options():
+    def keywords(function):
+        parameters = inspect.signature(function).parameters.values()
+        assert all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters), function
+        return {
+            parameter.name: parameter.default for parameter in parameters if parameter.kind == parameter.KEYWORD_ONLY
+        }
+
+    assert keywords(jatok.Tokenizer.default) == keywords(jatok.Tokenizer.from_pretrained)
+    assert keywords(jatok.pre_tokenizer) == keywords(jatok.word_tokenizer)
+    retraining = keywords(jatok.BertJapaneseTokenizer.train_new_from_iterator) | {"algorithm": "wordpiece"}
+    assert retraining.items() <= keywords(jatok.train_tokenizer).items()
+    for function in (jatok.compare_segmentations, jatok.encode_corpus, jatok.extend_tokenizer):
+        assert "field" in keywords(function)

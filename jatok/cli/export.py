@@ -19,9 +19,10 @@ def export(
     output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
     model: shared.Model = None,
     word: shared.OtherWord = None,
+    user_words: shared.UserWordsFile = None,
     spaced: Annotated[bool, Option("--spaced", help="Make a character model's file take spaced words too.")] = False,
     force: shared.Force = False,
 ) -> None:
     """Write a tokenizer.json, for servers that have no MeCab."""
-    takes = shared.load_tokenizer(model, word, None).export(output, spaced=spaced, force=force)
+    takes = shared.load_tokenizer(model, word, None, user_words).export(output, spaced=spaced, force=force)
     print(f"Saved {visible(str(output / 'tokenizer.json'))}. {_ADVICE[takes]}")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from jatok.corpus.files import InputFile
 from jatok.corpus.plan import Unit, has_files_only
@@ -18,6 +18,10 @@ from jatok.corpus.shard import Shard
 from jatok.corpus.tasks import Job, Task, check_unchanged, environment
 from jatok.system.extras import require
 from jatok.system.threads import map_ahead
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
 
 R = TypeVar("R")
 
@@ -76,11 +80,11 @@ def _holds(is_seen: Callable[[], bool]) -> bool:
 
 
 class ClusterSession(Session):
-    def __init__(self, client: Any, threads: int, progress: Progress | None, total_bytes: int | None) -> None:
+    def __init__(self, client: "Client", threads: int, progress: Progress | None, total_bytes: int | None) -> None:
         super().__init__(threads, progress, total_bytes)
         self._client = client
         self._remote_threads = sum(client.nthreads().values())
-        self._payloads: dict[Task[Any] | None, Any] = {None: b""}
+        self._payloads: dict[Task[object] | None, Future | bytes] = {None: b""}
         self.shares_units = True
 
     def decide_who_reads(self, units: Sequence[Unit]) -> None:
@@ -101,16 +105,16 @@ class ClusterSession(Session):
                 "through this process. Shared storage or a URL would feed more workers."
             )
 
-    def map(self, job: Job[R], units: Sequence[Unit], task: Task[Any] | None = None) -> Iterator[R]:
+    def map(self, job: Job[R], units: Sequence[Unit], task: Task[object] | None = None) -> Iterator[R]:
         if not self.shares_units:
             return super().map(job, units, task)
         return (future.result() for future in self._finished(job, units, task))
 
-    def merged(self, job: Job[R], units: Sequence[Unit], task: Task[Any], merge: Callable[[Iterable[R]], R]) -> R:
+    def merged(self, job: Job[R], units: Sequence[Unit], task: Task[object], merge: Callable[[Iterable[R]], R]) -> R:
         """The workers merge neighbours into a tree, and only its root comes here."""
         if not self.shares_units:
             return super().merged(job, units, task, merge)
-        waiting: list[tuple[int, Any]] = []  # each with its height in the tree
+        waiting: list[tuple[int, Future]] = []  # each with its height in the tree
 
         def merge_last(count: int) -> None:
             heights, futures = zip(*waiting[-count:], strict=True)
@@ -124,7 +128,7 @@ class ClusterSession(Session):
         total: R = waiting[0][1].result()
         return total
 
-    def _payload(self, task: Task[Any] | None) -> Any:
+    def _payload(self, task: Task[object] | None) -> "Future | bytes":
         with self._changed:
             if task is not None and task not in self._payloads:
                 # A task and not scattered data, so that the scheduler can make it again when a worker dies.
@@ -132,12 +136,12 @@ class ClusterSession(Session):
                 self._payloads[task] = self._client.submit(bytes, payload, pure=False)
             return self._payloads[task]
 
-    def _finished(self, job: Job[R], units: Sequence[Unit], task: Task[Any] | None) -> Iterator[Any]:
+    def _finished(self, job: Job[R], units: Sequence[Unit], task: Task[object] | None) -> Iterator["Future"]:
         """Each unit's future, once it is done. Its result stays on the worker until somebody asks."""
-        pending: deque[tuple[Unit, Any]] = deque()
+        pending: deque[tuple[Unit, Future]] = deque()
         payload, wait = self._payload(task), require("distributed", "cluster").wait
 
-        def oldest() -> Any:
+        def oldest() -> "Future":
             unit, future = pending.popleft()
             with self._client.as_current():
                 wait([future])
@@ -164,7 +168,7 @@ class ClusterSession(Session):
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connected(address: str) -> Iterator["Client"]:
     """A client of a scheduler that has workers."""
     distributed = require("distributed", "cluster")
     try:

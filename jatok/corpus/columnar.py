@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from jatok.corpus.bad_records import BadRecords
 from jatok.corpus.fields import Row, checked_text, find_nested, good_rows, shard_of_rows, wanted_fields
@@ -12,10 +12,14 @@ from jatok.corpus.options import ReadOptions
 from jatok.corpus.shard import ROWS_PER_BLOCK, Shard
 from jatok.system.extras import require
 
+if TYPE_CHECKING:
+    from pyarrow import Array, RecordBatch
+
+
 _ARROW_FILE = b"ARROW1"  # how Arrow's file format begins; `datasets` saves its stream format
 
 
-def _column(names: list[str], columns: list[Any], wanted: str, where: str, advice: str) -> Any:
+def _column(names: list[str], columns: list["Array"], wanted: str, where: str, advice: str) -> "Array":
     at, inner = find_nested(wanted, names, where, advice)
     if inner is None:
         return columns[at]
@@ -25,7 +29,7 @@ def _column(names: list[str], columns: list[Any], wanted: str, where: str, advic
 
 
 def read_batches(
-    batches: Iterable[Any], name: str, options: ReadOptions, bad: BadRecords, first: int = 1
+    batches: Iterable["RecordBatch"], name: str, options: ReadOptions, bad: BadRecords, first: int = 1
 ) -> Iterator[Shard]:
     place = f"{name}, row"
 
@@ -42,7 +46,7 @@ def read_batches(
         first += batch.num_rows
 
 
-def _strings(column: Any) -> list[object]:
+def _strings(column: "Array") -> list[object]:
     """A value that is not UTF-8 stays bytes, and is refused with its row."""
     try:
         return list(column.to_pylist())
@@ -80,7 +84,7 @@ def read_parquet(source: Source) -> Iterator[Shard]:
 
 def read_arrow(source: Source) -> Iterator[Shard]:
     ipc = require("pyarrow.ipc", "parquet")
-    stream: Any = source.stream
+    stream = cast(io.BufferedReader, source.stream)
     with _reading(source.name, "Arrow"):
         if stream.peek(len(_ARROW_FILE)).startswith(_ARROW_FILE):
             file = ipc.open_file(stream)
@@ -90,7 +94,7 @@ def read_arrow(source: Source) -> Iterator[Shard]:
         yield from read_batches(map(_validated, batches), source.name, source.options, source.bad)
 
 
-def _validated(batch: Any) -> Any:
+def _validated(batch: "RecordBatch") -> "RecordBatch":
     """Arrow trusts the offsets in a file, and a damaged one would have it read outside its memory."""
     batch.validate(full=True)
     return batch

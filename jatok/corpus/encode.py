@@ -14,7 +14,6 @@ from jatok.corpus.manifest import FORMAT_VERSION, Manifest, describe_input, writ
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.parts import (
     Part,
-    Schema,
     check_folder,
     check_holds_only,
     delete_unfinished,
@@ -39,6 +38,7 @@ from jatok.corpus.tables import (
 from jatok.corpus.tasks import environment
 from jatok.corpus.workers import Workers
 from jatok.corpus.writing import WriteUnit, resumed, shard_chars
+from jatok.pipeline.arrow import Schema
 from jatok.pipeline.passages import PassageCutter
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.words import without_paths

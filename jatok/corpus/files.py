@@ -9,10 +9,11 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jatok.corpus.locations import PathName, file_system, is_url, is_web, located, reaching, shown
 from jatok.corpus.options import INPUT_FORMATS, InputFormat, ReadOptions
+from jatok.system.json_object import JsonObject
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _FORMATS: dict[str, InputFormat] = {
@@ -80,7 +81,7 @@ def _local(name: str) -> InputFile:
     return InputFile(name, str(Path(name).absolute()), None, size, str(found.st_mtime_ns))
 
 
-def _remote(url: str, name: str, details: dict[str, Any]) -> InputFile:
+def _remote(url: str, name: str, details: JsonObject) -> InputFile:
     tag = next((str(details[key]).strip('"') for key in _CONTENT_TAGS if details.get(key)), "")
     return InputFile(name, details["name"], url, details.get("size"), tag)
 
@@ -118,11 +119,11 @@ class _Storage:
     def __init__(self, url: str, leave_out: str | None) -> None:
         self._url = url
         self._system, self.root = file_system(url)
-        self._details: dict[str, dict[str, Any]] = {}
+        self._details: dict[str, JsonObject] = {}
         system, path = file_system(leave_out) if leave_out and is_url(leave_out) else (None, "")
         self._leave_out = (f"{path.rstrip('/')}/",) if type(system) is type(self._system) else ()
 
-    def _visible(self, found: dict[str, dict[str, Any]], below: str) -> list[str]:
+    def _visible(self, found: dict[str, JsonObject], below: str) -> list[str]:
         self._details |= found
         kept = (path for path in found if not f"{path}/".startswith(self._leave_out))
         return [path for path in kept if "/." not in f"/{path.removeprefix(below)}"]

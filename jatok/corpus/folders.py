@@ -3,17 +3,18 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from jatok.corpus.files import InputFile
 from jatok.corpus.lease import leased
 from jatok.corpus.locations import PathName, file_system, is_url, is_web, located, reaching, shown
 from jatok.corpus.opening import open_stored
 from jatok.system.atomic import CLAIM_FILE, LOCK_FILE, atomic_file, check_can_be_folder, only_writer
+from jatok.system.json_object import JsonMapping
 
 NOT_A_FILE = -1  # in place of a size, for a folder or a link
 # Elsewhere a folder need not be made, and making one could create a mistyped bucket.
@@ -146,7 +147,7 @@ class StoredFolder(Folder):
         return nullcontext() if is_hub else leased(self)
 
 
-def _size_in(entry: Mapping[str, Any]) -> int:
+def _size_in(entry: JsonMapping) -> int:
     return int(entry["size"]) if entry["type"] == "file" else NOT_A_FILE
 
 

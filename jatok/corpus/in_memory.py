@@ -30,7 +30,7 @@ def _as_record(item: object) -> Mapping[str, object] | None:
     return item if isinstance(item, Mapping) else None
 
 
-def _in_python(value: Any) -> object:
+def _in_python(value: object) -> object:
     """A table's column may be an Arrow one, whose values are Arrow's too."""
     return value.as_py() if hasattr(value, "as_py") else value
 

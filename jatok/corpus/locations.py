@@ -4,10 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jatok.system.extras import require
 from jatok.system.forks import import_module
+
+if TYPE_CHECKING:
+    from fsspec import AbstractFileSystem
+
 
 PathName = str | os.PathLike[str]
 
@@ -56,7 +60,7 @@ def reaching(url: str) -> Iterator[None]:
         raise Unreachable(f"Cannot use {shown(url)}: {cause}. Check the URL, and your credentials.") from None
 
 
-def file_system(url: str) -> tuple[Any, str]:
+def file_system(url: str) -> tuple["AbstractFileSystem", str]:
     """fsspec's file system, and the URL's path in it. Other programs write there too, so no listing is remembered."""
     fsspec = require("fsspec")
     with reaching(url):

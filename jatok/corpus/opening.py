@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import IO, Any
 
 from jatok.corpus.files import STANDARD_INPUT, InputFile
 from jatok.corpus.locations import Unreachable, file_system, is_web, reaching
@@ -27,7 +27,7 @@ _LARGEST_ZSTD_WINDOW = 31  # as `zstd --long=31` writes
 class _Remote(io.RawIOBase):
     """An fsspec file, with errors that cannot be taken for damage."""
 
-    def __init__(self, file: Any, url: str) -> None:
+    def __init__(self, file: IO[bytes], url: str) -> None:
         self._file, self._url = file, url
 
     def readable(self) -> bool:

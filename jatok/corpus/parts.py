@@ -5,21 +5,21 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jatok.corpus.folders import NOT_A_FILE, Claim, Folder
 from jatok.corpus.manifest import MANIFEST_FILE, START_OVER, Manifest, check_same_run, run_id, write_manifest
+from jatok.pipeline.arrow import Schema, Table
 from jatok.system.atomic import CLAIM_FILE, is_left_behind, meant_to_become
 from jatok.system.extras import require
 from jatok.system.threads import map_in_threads
 
+if TYPE_CHECKING:
+    from pyarrow.parquet import FileMetaData
+
+
 arrow = require("pyarrow", "parquet")
 parquet = require("pyarrow.parquet", "parquet")
-
-# PyArrow has no type annotations.
-Array = Any
-Table = Any
-Schema = Any
 
 _PART_NAME = re.compile(r"part-[0-9]{6,}(-[0-9]{6,})?\.parquet")  # format version 1 had one number
 _MADE_BY = b"jatok"  # keys in a part's footer
@@ -54,7 +54,7 @@ def write_part(
     claim: Claim, name: str, schema: Schema, shards: Iterable[tuple[Table, int]], unit_texts: Callable[[], int | None]
 ) -> Part:
     """Each shard is a table and how many of its texts were cut. `unit_texts` is asked after the last."""
-    footers: list[Any] = []
+    footers: list[FileMetaData] = []
     with claim.create(name) as file:
         with parquet.ParquetWriter(file, schema, write_statistics=False, metadata_collector=footers) as writer:
             truncated = 0
@@ -72,7 +72,7 @@ def write_part(
     return Part(name, size, schema.metadata[_RUN].decode(), footers[0].num_rows, _tokens(footers[0]), truncated, texts)
 
 
-def _tokens(footer: Any) -> int:
+def _tokens(footer: "FileMetaData") -> int:
     """No row is empty, so each value in the first column is a token."""
     return sum(footer.row_group(at).column(0).num_values for at in range(footer.num_row_groups))
 

@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import partial
 from itertools import chain
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from jatok.corpus.plan import Unit
 from jatok.corpus.reader import Progress
@@ -31,11 +31,11 @@ class Session:
     def share_only_if(self, is_seen: Callable[[], bool], what: str) -> None:
         """Other machines may take whole units only if this holds on each of them."""
 
-    def map(self, job: Job[R], units: Sequence[Unit], task: Task[Any] | None = None) -> Iterator[R]:
+    def map(self, job: Job[R], units: Sequence[Unit], task: Task[object] | None = None) -> Iterator[R]:
         """The job's result for each unit, in order."""
         return map_in_threads(partial(self._do, job, task), units, self.threads)
 
-    def merged(self, job: Job[R], units: Sequence[Unit], task: Task[Any], merge: Callable[[Iterable[R]], R]) -> R:
+    def merged(self, job: Job[R], units: Sequence[Unit], task: Task[object], merge: Callable[[Iterable[R]], R]) -> R:
         """`merge` joins results in order, without changing them. It may be given results of its own."""
         return merge(self.map(job, units, task))
 
@@ -51,13 +51,13 @@ class Session:
             if self._progress:
                 self._progress(self.bytes_done, self._total_bytes)
 
-    def _do(self, job: Job[R], task: Task[Any] | None, unit: Unit) -> R:
+    def _do(self, job: Job[R], task: Task[object] | None, unit: Unit) -> R:
         with self._changed:
             self._stop_if_ended()
             self._reading += 1
         try:
             check_unchanged(unit)
-            return job(unit, partial(self._run, cast(Task[Any], task), unit))
+            return job(unit, partial(self._run, cast(Task[object], task), unit))
         finally:
             with self._changed:
                 self._reading -= 1

@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 
 from jatok.corpus.bad_records import BadRecords
-from jatok.corpus.parts import Array, Schema, Table, arrow, parquet
+from jatok.corpus.parts import arrow, parquet
 from jatok.corpus.plan import Unit
 from jatok.corpus.shard import Shard
 from jatok.corpus.tasks import Task
-from jatok.pipeline.arrow import TYPES, as_arrow, options_for, read_arrays
+from jatok.pipeline.arrow import TYPES, Array, Schema, Table, as_arrow, options_for, read_arrays
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.passages import PassageCutter
 from jatok.pipeline.pipeline import Pipeline

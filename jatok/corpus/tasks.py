@@ -10,17 +10,18 @@ from jatok.corpus.shard import Shard
 from jatok.word.base import WordTokenizer
 
 R = TypeVar("R")
+Result = TypeVar("Result", covariant=True)
 
 RunTask = Callable[[Iterable[Shard]], Iterator[Any]]  # gives a task's result for each shard, in order
 Job = Callable[[Unit, RunTask], R]  # it pickles, reads its unit, and gives a small result
 
 
-class Task(Generic[R]):
+class Task(Generic[Result]):
     """Work on one shard. It pickles, and gives the same result wherever `environment` is the same."""
 
     words: WordTokenizer
 
-    def __call__(self, shard: Shard) -> R:
+    def __call__(self, shard: Shard) -> Result:
         raise NotImplementedError
 
 

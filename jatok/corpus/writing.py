@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from jatok.corpus.bad_records import BadRecords
 from jatok.corpus.folders import Claim
-from jatok.corpus.parts import Part, Schema, Table, part_name, write_part
+from jatok.corpus.parts import Part, part_name, write_part
 from jatok.corpus.plan import Unit
 from jatok.corpus.shard import SHARD_CHARS, Shard
 from jatok.corpus.tasks import RunTask
+from jatok.pipeline.arrow import Schema, Table
 
 
 class Written(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,15 @@ from jatok.pipeline.rows import Rows
 from jatok.system.extras import require
 from jatok.text.limits import refuse_table
 
+if TYPE_CHECKING:
+    import pyarrow
+
+
 arrow = require("pyarrow", "parquet")
+
+Array: TypeAlias = "pyarrow.Array"
+Table: TypeAlias = "pyarrow.Table"
+Schema: TypeAlias = "pyarrow.Schema"
 
 # The masks are int8, as `datasets` stores them.
 _NUMBERS = {
@@ -30,14 +38,14 @@ TYPES = {name: arrow.list_(arrow.from_numpy_dtype(dtype)) for name, (_, dtype) i
 TYPES["offsets"] = arrow.list_(arrow.list_(arrow.int32(), 2))
 
 
-def as_arrow(values: NDArray[Any], has_nulls: bool = False) -> Any:
+def as_arrow(values: NDArray[np.integer], has_nulls: bool = False) -> Array:
     """Shares the array's memory. `arrow.array` would too, but first takes half a second to import pandas."""
     validity = arrow.py_buffer(np.packbits(values != columns.NONE, bitorder="little")) if has_nulls else None
     buffers = [validity, arrow.py_buffer(values)]
     return arrow.Array.from_buffers(arrow.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
-def _values(rows: Rows, name: str) -> Any:
+def _values(rows: Rows, name: str) -> Array:
     if name == "offsets":
         pairs = np.stack((rows.array(columns.STARTS), rows.array(columns.ENDS)), axis=1)
         return arrow.FixedSizeListArray.from_arrays(as_arrow(pairs.ravel()), 2)
@@ -48,13 +56,13 @@ def options_for(names: Sequence[str], options: EncodeOptions) -> EncodeOptions:
     return replace(options, aligned="offsets" in names or "word_ids" in names)
 
 
-def read_arrays(names: Sequence[str], rows: Rows) -> list[Any]:
+def read_arrays(names: Sequence[str], rows: Rows) -> list[Array]:
     """A `read` for the pipeline, which gives a list array for each of these columns. Encode with `options_for`."""
     bounds = as_arrow(np.insert(rows.row_ends.copy(), 0, 0))
     return [arrow.ListArray.from_arrays(bounds, _values(rows, name)) for name in names]
 
 
-def _as_strings(column: Any) -> Any:
+def _as_strings(column: Any) -> Array:
     """One array of large strings, from anything that Arrow takes for a column of text."""
     if isinstance(column, str | bytes):
         raise TypeError("encode_arrow takes one column of texts. For one text, call encode.")
@@ -77,7 +85,7 @@ def _as_strings(column: Any) -> Any:
     return strings
 
 
-def _joined(strings: Any) -> JoinedTexts:
+def _joined(strings: Array) -> JoinedTexts:
     _, offsets, data = strings.buffers()
     if not len(strings):
         return JoinedTexts(memoryview(b""), np.zeros(1, np.int64))
@@ -86,8 +94,8 @@ def _joined(strings: Any) -> JoinedTexts:
 
 
 def encode_column(
-    pipeline: Pipeline, column: Any, names: Sequence[str], options: EncodeOptions, threads: int | None
-) -> Any:
+    pipeline: Pipeline, column: object, names: Sequence[str], options: EncodeOptions, threads: int | None
+) -> Table:
     """A table with a row for each of the column's. A null text gives nulls."""
     strings = _as_strings(column)
     present = _joined(strings.drop_null() if strings.null_count else strings)

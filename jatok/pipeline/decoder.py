@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import SupportsInt
 
 import numpy as np
 
@@ -46,7 +46,11 @@ class Decoder:
         self.is_special = np.isin(np.arange(self.tabled), list(self.special_ids)).astype(np.uint8).data
 
     def decode(
-        self, rows: Iterable[Any], skip_special_tokens: bool, clean_up: bool | None = None, spaces: bool = True
+        self,
+        rows: Iterable[Iterable[SupportsInt]],
+        skip_special_tokens: bool,
+        clean_up: bool | None = None,
+        spaces: bool = True,
     ) -> list[str]:
         """`clean_up` overrides the tokenizer's `clean_up_tokenization_spaces`."""
         out = _BUFFERS.take()
@@ -70,7 +74,7 @@ class Decoder:
         """Keeps a space only between Latin words or numbers. A character model's ids do not show where words end."""
         return _NEEDLESS_SPACE.sub("", text) if self.subwords.needs_word_ends else _AFTER_CHARACTER.sub(r"\1", text)
 
-    def _join_with_spaces(self, ids: Iterable[Any], skip_special_tokens: bool, out: Buffer) -> str:
+    def _join_with_spaces(self, ids: Iterable[SupportsInt], skip_special_tokens: bool, out: Buffer) -> str:
         out.size = 0
         is_first = True
         for item in ids:

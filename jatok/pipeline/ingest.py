@@ -1,7 +1,5 @@
 """Puts the caller's texts onto a sheet, through the first stage: added tokens, then normalisation."""
 
-from typing import Any
-
 from jatok.flat.kinds import END_OF_GIVEN_WORD, END_OF_SEQUENCE
 from jatok.flat.sheet import Sheet
 from jatok.pipeline.rows import Rows
@@ -42,11 +40,11 @@ def _load_joined(rows: Rows, joined: str, ends: memoryview, normalizer: Normaliz
         begin = end
 
 
-def _is_pair(item: Any, words_are_given: bool) -> bool:
+def _is_pair(item: object, words_are_given: bool) -> bool:
     return isinstance(item, tuple if words_are_given else (tuple, list)) and len(item) == 2
 
 
-def _load_sequence(sheet: Sheet, text: Any, normalizer: Normalizer, added: AddedTokens | None) -> None:
+def _load_sequence(sheet: Sheet, text: object, normalizer: Normalizer, added: AddedTokens | None) -> None:
     if sheet.words_are_given and isinstance(text, (list, tuple)):
         for word in text:
             _load_text(sheet, word, normalizer, added)
@@ -56,7 +54,7 @@ def _load_sequence(sheet: Sheet, text: Any, normalizer: Normalizer, added: Added
     sheet.push_mark(END_OF_SEQUENCE)
 
 
-def _load_text(sheet: Sheet, text: Any, normalizer: Normalizer, added: AddedTokens | None) -> None:
+def _load_text(sheet: Sheet, text: object, normalizer: Normalizer, added: AddedTokens | None) -> None:
     if type(text) is not str:
         text = as_plain_text(text)
     if len(text) > MAX_TEXT_CHARS:

@@ -2,12 +2,12 @@
 """Turns whole lists of ids into tokens, and of tokens into ids."""
 
 from collections.abc import Container, Iterable
-from typing import Any
+from typing import SupportsInt
 
 from jatok.subword.vocabulary import Vocabulary
 
 
-def tokens_of(vocabulary: Vocabulary, ids: Iterable[Any], skipped: Container[int] | None) -> list[str]:
+def tokens_of(vocabulary: Vocabulary, ids: Iterable[SupportsInt], skipped: Container[int] | None) -> list[str]:
     known = vocabulary.tokens_by_id()
     tokens = []
     for item in ids:

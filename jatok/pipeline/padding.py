@@ -3,13 +3,13 @@
 Both functions give None unless each row is a list of its given length that fits the width.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from jatok.pipeline.ragged import Row
 
-def _are_as_given(rows: list[Any], lengths: list[int], width: int) -> bool:
+
+def _are_as_given(rows: list[Row], lengths: list[int], width: int) -> bool:
     if len(rows) != len(lengths):
         return False
     for index in range(len(rows)):
@@ -18,14 +18,14 @@ def _are_as_given(rows: list[Any], lengths: list[int], width: int) -> bool:
     return True
 
 
-def padded_lists(rows: list[Any], lengths: list[int], width: int, filler: int, on_left: bool) -> list[list[Any]] | None:
+def padded_lists(rows: list[Row], lengths: list[int], width: int, filler: int, on_left: bool) -> list[Row] | None:
     if not _are_as_given(rows, lengths, width):
         return None
     return [[filler] * (width - len(row)) + row if on_left else row + [filler] * (width - len(row)) for row in rows]
 
 
 def padded_matrix(
-    rows: list[Any], lengths: list[int], width: int, filler: int, on_left: bool
+    rows: list[Row], lengths: list[int], width: int, filler: int, on_left: bool
 ) -> NDArray[np.int64] | None:
     """Also None if a row holds anything but plain ints."""
     if not _are_as_given(rows, lengths, width):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from jatok.flat.pool import Pool
 from jatok.pipeline.chunks import Chunk
@@ -72,10 +72,14 @@ class Pipeline:
         token = self.config.named_tokens.get(name)
         return NONE if token is None else self.vocabulary.id_or_unk(token)
 
-    def options(self, add_special_tokens: bool = True, max_length: int | None = None, **more: Any) -> EncodeOptions:
+    def options(
+        self, add_special_tokens: bool = True, max_length: int | None = None, aligned: bool = False
+    ) -> EncodeOptions:
         """Options that follow this tokenizer's settings."""
         keep_end, splits = self.config.truncation_side == "left", self.config.split_special_tokens
-        return EncodeOptions(add_special_tokens, max_length, keep_end=keep_end, split_special_tokens=splits, **more)
+        return EncodeOptions(
+            add_special_tokens, max_length, keep_end=keep_end, split_special_tokens=splits, aligned=aligned
+        )
 
     @property
     def decoder(self) -> Decoder:

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from jatok.flat.buffer import Buffer
+
+Row = list[Any]  # what each token has in one column: a number, a number or None, or a span
+EmptyLists = Iterator[Row]
 
 # Lists share these objects instead of making one for each token.
 _NUMBERS: list[int | None] = [None, *range(1 << 15)]  # `columns.NONE` first
@@ -28,7 +31,7 @@ def _span(start: int, end: int) -> tuple[int, int] | None:
     return _SPANS[at]
 
 
-def empty_lists(count: int) -> Iterator[list[Any]]:
+def empty_lists(count: int) -> EmptyLists:
     """Lists for a large batch, made before any is filled.
 
     Making lists triggers the garbage collector, which would otherwise read every number in the
@@ -69,13 +72,13 @@ class Ragged:
             copied.ends.push(self.ends.data[row])
         return copied
 
-    def array(self, dtype: Any = np.int32) -> NDArray[Any]:
+    def array(self, dtype: DTypeLike = np.int32) -> NDArray[Any]:
         return self.values.array[: self.values.size].astype(dtype)
 
     def _begin(self, row: int) -> int:
         return self.ends.data[row - 1] if row else 0
 
-    def fill(self, numbers: list[Any], row: int) -> list[Any]:
+    def fill(self, numbers: Row, row: int) -> Row:
         """Puts a row into an empty list: the first value repeated, then the rest mended, which for a mask is little."""
         begin = self._begin(row)
         end = self.ends.data[row]
@@ -89,17 +92,17 @@ class Ragged:
                 numbers[position - begin] = _number(self.values.data[position])
         return numbers
 
-    def _empty_lists(self, empty: Iterator[list[Any]] | None) -> list[list[Any]]:
+    def _empty_lists(self, empty: EmptyLists | None) -> list[Row]:
         return [[] if empty is None else next(empty) for _ in range(self.ends.size)]
 
-    def lists(self, empty: Iterator[list[Any]] | None) -> list[list[Any]]:
+    def lists(self, empty: EmptyLists | None) -> list[Row]:
         """A list for each row, taken from `empty` if that is given."""
         rows = self._empty_lists(empty)
         for row in range(self.ends.size):
             self.fill(rows[row], row)
         return rows
 
-    def span_lists(self, starts: memoryview, empty: Iterator[list[Any]] | None) -> list[list[Any]]:
+    def span_lists(self, starts: memoryview, empty: EmptyLists | None) -> list[Row]:
         """Like `lists`, with `(start, value)` in place of each value."""
         rows = self._empty_lists(empty)
         for row in range(self.ends.size):

@@ -1,17 +1,17 @@
 """Arranges a sheet's tokens as model inputs: truncation, windows, special tokens and padding."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from jatok.flat.buffer import Buffer
 from jatok.flat.sheet import Sheet
 from jatok.pipeline.chunks import Chunk
 from jatok.pipeline.columns import ENDS, IDS, POSITIONS, STARTS, TYPE_IDS, WORD_IDS, ZEROS, Column
 from jatok.pipeline.options import EncodeOptions
-from jatok.pipeline.ragged import Ragged
+from jatok.pipeline.ragged import EmptyLists, Ragged, Row
 
 _INT64 = np.dtype(np.int64)
 _NO_SECOND = -1  # where a row's second text begins, if it has none
@@ -194,7 +194,7 @@ class Rows:
         else:
             self.laid_out.extend(tokens, begin, end)
 
-    def array(self, column: Column, dtype: Any = np.int32) -> NDArray[Any]:
+    def array(self, column: Column, dtype: DTypeLike = np.int32) -> NDArray[Any]:
         """One column of all rows, end to end. `row_ends` says where each stops."""
         return self._lay_out(column).array(dtype)
 
@@ -205,7 +205,7 @@ class Rows:
             return values[None, : self.total].astype(_INT64)
         return values[: self.total].astype(_INT64).reshape(self.lengths.size, self.common_width())
 
-    def lists(self, column: Column, empty: Iterator[list[Any]] | None = None) -> list[list[Any]]:
+    def lists(self, column: Column, empty: EmptyLists | None = None) -> list[Row]:
         """One column as a list for each row, using up the lists in `empty` if it is given."""
         return self._lay_out(column).lists(empty)
 
@@ -213,14 +213,14 @@ class Rows:
         """One column of all rows, in memory of its own."""
         return self._lay_out(column).copy()
 
-    def first_list(self, column: Column) -> list[Any]:
+    def first_list(self, column: Column) -> Row:
         return self._lay_out(column).fill([], 0)
 
-    def first_row(self, columns: Iterable[tuple[str, Column]]) -> dict[str, list[Any]]:
+    def first_row(self, columns: Iterable[tuple[str, Column]]) -> dict[str, Row]:
         """Several columns by name, when there is one row."""
         return {key: self.first_list(column) for key, column in columns}
 
-    def offsets(self, empty: Iterator[list[Any]] | None = None) -> list[list[Any]]:
+    def offsets(self, empty: EmptyLists | None = None) -> list[Row]:
         """Like `lists`, with (start, end) for each token."""
         starts = self.array(STARTS)
         return self._lay_out(ENDS).span_lists(starts.data, empty)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from types import UnionType
 from typing import Any
 
 from jatok.pretrained import sudachitra
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID, MAX_WORD_CHARS, SubwordModel, next_free_id
 from jatok.system.arguments import check_choice
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.text.added_tokens import AddedToken
 from jatok.word.base import WordTokenizer
 
@@ -42,7 +44,7 @@ _NOT_SETTINGS = {
     "vocab_file",
 }
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_JSON_TYPES: dict[str, Any] = {
+_JSON_TYPES: dict[str, type | UnionType] = {
     "do_lower_case": int,
     "do_word_tokenize": int,
     "do_subword_tokenize": int,
@@ -71,9 +73,9 @@ class Config:
     word_tokenizer_type: str = "basic"
     subword_tokenizer_type: str = "wordpiece"
     never_split: list[str] | None = None
-    mecab_kwargs: dict[str, Any] | None = None
-    sudachi_kwargs: dict[str, Any] | None = None
-    jumanpp_kwargs: dict[str, Any] | None = None
+    mecab_kwargs: JsonObject | None = None
+    sudachi_kwargs: JsonObject | None = None
+    jumanpp_kwargs: JsonObject | None = None
     model_max_length: int | None = None
     clean_up_tokenization_spaces: bool = False
     split_special_tokens: bool = False
@@ -84,21 +86,21 @@ class Config:
     named_tokens: dict[str, str] = field(default_factory=BERT_SPECIAL_TOKENS.copy)
     other_special_tokens: tuple[str, ...] = ()
     added_tokens: dict[int, AddedToken] = field(default_factory=dict)
-    unused_settings: dict[str, Any] = field(default_factory=dict)  # kept for transformers, or sudachitra's
+    unused_settings: JsonObject = field(default_factory=dict)  # kept for transformers, or sudachitra's
 
     @property
     def special_tokens(self) -> tuple[str, ...]:
         return (*self.named_tokens.values(), *self.other_special_tokens)
 
     @property
-    def word_options(self) -> dict[str, Any]:
+    def word_options(self) -> JsonObject:
         """`mecab_kwargs` or its like, for this word tokenizer."""
         if self.word_tokenizer_type == sudachitra.WORD_TYPE:
             return sudachitra.word_options(self.unused_settings)
         return vars(self).get(f"{self.word_tokenizer_type}_kwargs") or {}
 
-    def with_words(self, type_name: str, options: dict[str, Any]) -> "Config":
-        changes: dict[str, Any] = {"mecab_kwargs": None, "sudachi_kwargs": None, "jumanpp_kwargs": None}
+    def with_words(self, type_name: str, options: JsonObject) -> "Config":
+        changes: JsonObject = {"mecab_kwargs": None, "sudachi_kwargs": None, "jumanpp_kwargs": None}
         if f"{type_name}_kwargs" in changes:
             changes[f"{type_name}_kwargs"] = options
         if type_name == sudachitra.WORD_TYPE:
@@ -139,7 +141,7 @@ class Config:
         missing = [token for token in self.special_tokens if token not in present]
         return self.with_tokens([special_token(token) for token in missing], model) if missing else self
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> JsonObject:
         """What stock transformers 4.57 and 5.x both load."""
         settings = {name: getattr(self, name) for name in _JSON_TYPES}
         for name in ("model_max_length", "dictionary_version"):
@@ -162,7 +164,7 @@ def special_token(content: str) -> AddedToken:
     return AddedToken(content, normalized=False, special=True)
 
 
-def parse_token(value: Any) -> AddedToken:
+def parse_token(value: object) -> AddedToken:
     """A special token's string, or any token's saved fields."""
     if isinstance(value, str):
         value = special_token(value)._asdict()
@@ -183,14 +185,14 @@ def length_limit(model_max_length: float | None) -> int | None:
     return int(model_max_length) if model_max_length is not None and 0 <= model_max_length <= MAX_ID else None
 
 
-def _typed(settings: Mapping[str, Any], name: str, expected: Any) -> Any:
+def _typed(settings: JsonMapping, name: str, expected: type | UnionType) -> Any:
     value = settings.get(name)
     if value is not None and not isinstance(value, expected):
         raise ValueError(f"`{name}` cannot be {value!r}")
     return value
 
 
-def parse_config(settings: Mapping[str, Any]) -> Config:
+def parse_config(settings: JsonMapping) -> Config:
     """Reads the settings that any version of transformers saved."""
     settings = {"model_max_length": settings.get("max_len"), **settings}
     known = {name: value for name, kind in _JSON_TYPES.items() if (value := _typed(settings, name, kind)) is not None}
@@ -219,5 +221,5 @@ def parse_config(settings: Mapping[str, Any]) -> Config:
     )
 
 
-def _names_token(name: str, value: Any) -> bool:
+def _names_token(name: str, value: object) -> bool:
     return name in BERT_SPECIAL_TOKENS or (name.endswith("_token") and isinstance(value, str | dict))

@@ -9,10 +9,10 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from jatok.pretrained.files import ModelFiles
 from jatok.system.atomic import atomic_file, atomic_folder
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.word import store
 from jatok.word.mecab import portable as mecab
 from jatok.word.mecab.opening import FOLDER_FILES
@@ -25,7 +25,7 @@ _WITH_PATHS = {
 }
 
 
-def located(settings: Mapping[str, Any], overrides: Mapping[str, Any], files: ModelFiles) -> dict[str, Any]:
+def located(settings: JsonMapping, overrides: JsonMapping, files: ModelFiles) -> JsonObject:
     """The word tokenizer's saved options, with a path for each file that the folder carries."""
     chosen = {**settings, **overrides}
     # A known vocabulary that names no word tokenizer gets MeCab.

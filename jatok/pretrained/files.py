@@ -3,9 +3,10 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jatok.subword.choices import MODEL_FILES
+from jatok.system.json_object import JsonObject
 
 Source = str | os.PathLike[str]
 
@@ -81,7 +82,7 @@ class ModelFiles:
         """Without the hub, a file that is not cached counts as one that the model lacks, as in transformers."""
         from huggingface_hub import errors, hf_hub_download
 
-        options: dict[str, Any] = self._options._asdict()
+        options: JsonObject = self._options._asdict()
         options["local_files_only"] |= self._hub_failure is not None  # waiting for it once is enough
         try:
             return Path(hf_hub_download(str(self.source), name, library_name="jatok", **options))

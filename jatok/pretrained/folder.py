@@ -2,9 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from jatok.pretrained import dictionaries, sudachitra
 from jatok.pretrained.config import Config, parse_config
@@ -13,11 +11,12 @@ from jatok.pretrained.known import with_known_settings
 from jatok.pretrained.words import lacks_character_setting, lacks_word_tokenizer, other_class, without_paths
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
+from jatok.system.json_object import JsonMapping, JsonObject
 
 CONFIG_FILE = "tokenizer_config.json"
 
 
-def read_json(path: Path | None) -> dict[str, Any]:
+def read_json(path: Path | None) -> JsonObject:
     if path is None:
         return {}
     try:
@@ -29,9 +28,9 @@ def read_json(path: Path | None) -> dict[str, Any]:
     return value
 
 
-def _old_added_tokens(config: Config, files: ModelFiles) -> dict[Any, Any]:
+def _old_added_tokens(config: Config, files: ModelFiles) -> dict[object, object]:
     """Before `added_tokens_decoder`, transformers kept added tokens in two other files. It still reads both."""
-    added: dict[Any, Any] = {
+    added: dict[object, object] = {
         token_id: {"content": content, "special": content in config.special_tokens}
         for content, token_id in read_json(files.find("added_tokens.json")).items()
     }
@@ -41,14 +40,14 @@ def _old_added_tokens(config: Config, files: ModelFiles) -> dict[Any, Any]:
     return added
 
 
-def _parse(settings: Mapping[str, Any], files: ModelFiles) -> Config:
+def _parse(settings: JsonMapping, files: ModelFiles) -> Config:
     try:
         return parse_config(settings)
     except ValueError as error:
         raise ValueError(f"Cannot use the {CONFIG_FILE} of {files.source}: {error}") from error
 
 
-def read_folder(files: ModelFiles, overrides: Mapping[str, Any], has_word: bool) -> tuple[Config, SubwordModel]:
+def read_folder(files: ModelFiles, overrides: JsonMapping, has_word: bool) -> tuple[Config, SubwordModel]:
     """`has_word` says that the caller brings a word tokenizer, so the folder need not name one."""
     settings = read_json(files.find(CONFIG_FILE))
     settings |= sudachitra.implied_settings(settings)
@@ -70,7 +69,7 @@ def read_folder(files: ModelFiles, overrides: Mapping[str, Any], has_word: bool)
     return config, model
 
 
-def _refuse_other_class(settings: Mapping[str, Any], files: ModelFiles) -> None:
+def _refuse_other_class(settings: JsonMapping, files: ModelFiles) -> None:
     """As for AutoTokenizer, the model's config.json names the class if the tokenizer's own settings do not."""
     if name := other_class(settings if settings.get("tokenizer_class") else read_json(files.find("config.json"))):
         raise ValueError(
@@ -80,7 +79,7 @@ def _refuse_other_class(settings: Mapping[str, Any], files: ModelFiles) -> None:
 
 
 def _refuse_to_guess(
-    settings: Mapping[str, Any], config: Config, model: SubwordModel, files: ModelFiles, has_word: bool
+    settings: JsonMapping, config: Config, model: SubwordModel, files: ModelFiles, has_word: bool
 ) -> None:
     """transformers fills these gaps with defaults, which for a Japanese model give wrong ids and no error."""
     if not has_word and lacks_word_tokenizer(settings):
@@ -101,7 +100,7 @@ def _refuse_to_guess(
         )
 
 
-def write_settings(path: Path, settings: Mapping[str, Any]) -> None:
+def write_settings(path: Path, settings: JsonMapping) -> None:
     path.write_bytes(f"{json.dumps(settings, ensure_ascii=False, indent=2, sort_keys=True)}\n".encode())
 
 

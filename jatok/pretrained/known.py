@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from jatok.subword.vocabulary import SubwordModel
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.system.notices import say_once
 
 _INSTALLED = Path(__file__).parents[1] / "vocab"
@@ -15,13 +14,13 @@ DEFAULT_MODEL = VOCAB_FOLDER / "default"
 _TRANSFORMERS_DEFAULT = "unidic_lite"
 
 
-def _known(model: SubwordModel) -> dict[str, Any]:
-    known: dict[str, dict[str, Any]] = json.loads((VOCAB_FOLDER / "known.json").read_bytes())
+def _known(model: SubwordModel) -> JsonObject:
+    known: dict[str, JsonObject] = json.loads((VOCAB_FOLDER / "known.json").read_bytes())
     clean = model.to_bytes().rstrip(b"\n") + b"\n"  # empty lines at the end move no id
     return known.get(hashlib.sha256(clean).hexdigest(), {})
 
 
-def with_known_settings(settings: Mapping[str, Any], model: SubwordModel, has_word: bool) -> dict[str, Any]:
+def with_known_settings(settings: JsonMapping, model: SubwordModel, has_word: bool) -> JsonObject:
     """Fills in what the settings leave open, if this is a vocabulary whose training is known.
 
     `has_word` says that the caller brings a word tokenizer, so none needs to be found.

@@ -3,17 +3,15 @@
 They are saved as that package spells them. So it loads the folder, while transformers refuses to.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 from jatok.subword.vocabulary import SubwordModel
+from jatok.system.json_object import JsonMapping, JsonObject
 
 WORD_TYPE = "sudachipy"
 CLASSES = ("BertSudachipyTokenizer", "ElectraSudachipyTokenizer")
 _TOP_LEVEL = ("do_nfkc", "word_form_type")  # its other options are in `sudachipy_kwargs`
 
 
-def implied_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+def implied_settings(settings: JsonMapping) -> JsonObject:
     """The defaults of the class that the settings name, where they differ from BertJapaneseTokenizer's."""
     if settings.get("tokenizer_class") not in CLASSES:
         return {}
@@ -21,11 +19,11 @@ def implied_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: settings.get(name) or default for name, default in defaults.items()}
 
 
-def is_named(settings: Mapping[str, Any]) -> bool:
+def is_named(settings: JsonMapping) -> bool:
     return implied_settings(settings).get("word_tokenizer_type") == WORD_TYPE
 
 
-def word_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+def word_options(settings: JsonMapping) -> JsonObject:
     """The word tokenizer's arguments, from the settings that are not transformers' own."""
     if settings.get("do_strip"):
         raise ValueError("jatok cannot match sudachitra's `do_strip`. Load this model with sudachitra.")
@@ -35,13 +33,13 @@ def word_options(settings: Mapping[str, Any]) -> dict[str, Any]:
     return nested | {name: settings[name] for name in _TOP_LEVEL if name in settings}
 
 
-def settings_of(options: Mapping[str, Any]) -> dict[str, Any]:
+def settings_of(options: JsonMapping) -> JsonObject:
     """The reverse of `word_options`."""
     nested = {name: value for name, value in options.items() if name not in _TOP_LEVEL}
     return {name: options[name] for name in _TOP_LEVEL if name in options} | {"sudachipy_kwargs": nested}
 
 
-def check_vocabulary(settings: Mapping[str, Any], model: SubwordModel) -> None:
+def check_vocabulary(settings: JsonMapping, model: SubwordModel) -> None:
     if settings.get("word_tokenizer_type") == WORD_TYPE and any("\t" in entry for entry in model.entries):
         raise ValueError(
             "This vocab.txt holds tabs. sudachitra reads each line only up to its first tab, and jatok reads all of "

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from jatok.pretrained import sudachitra
 from jatok.pretrained.config import CUSTOM_WORDS, TOKENIZER_CLASS, Config
 from jatok.subword.vocabulary import SubwordModel
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.system.notices import say_once
 from jatok.text.added_tokens import AddedToken
 from jatok.word.base import WordTokenizer
@@ -32,7 +32,7 @@ def open_words(
                 f"This tokenizer was saved with a {type_name.removeprefix(CUSTOM_WORDS)}, a word tokenizer that a "
                 "folder cannot hold. Make one again, and pass it as `word=`."
             )
-        options: dict[str, Any] = {"do_lower_case": config.do_lower_case, "never_split": config.never_split}
+        options: JsonObject = {"do_lower_case": config.do_lower_case, "never_split": config.never_split}
         options |= config.word_options if config.do_word_tokenize else {}
         if type_name == "sudachi":
             word = _open_sudachi(options, engine if user_words is None else "sudachipy")
@@ -52,7 +52,7 @@ def open_words(
     return config, word
 
 
-def _open_sudachi(options: Mapping[str, Any], engine: Engine) -> WordTokenizer:
+def _open_sudachi(options: JsonMapping, engine: Engine) -> WordTokenizer:
     """A program may pass one `engine` for all its models, so MeCab's choices get the nearest that Sudachi has."""
     try:
         return of_type("sudachi", {"engine": "sudachipy" if engine == "fugashi" else engine, **options})

@@ -1,14 +1,17 @@
 """BPE and byte-level BPE, through the tokenizers library."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jatok.subword.base import Piece, SubwordTokenizer
 from jatok.subword.vocabulary import SubwordModel, Vocabulary
 from jatok.system.forks import delaying_forks
 
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
-def _open(model: bytes) -> Any:
+
+def _open(model: bytes) -> "Tokenizer":
     with delaying_forks():
         import tokenizers
 

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jatok.subword.base import Piece, SubwordTokenizer
 from jatok.subword.vocabulary import SubwordModel, Vocabulary
 from jatok.system.extras import require
 
+if TYPE_CHECKING:
+    from sentencepiece import SentencePieceProcessor
+
+
 _WORD_START = "▁"
 _REPLACED = re.compile(r"\s+|``|''")
 
 
-def _open(model: bytes) -> Any:
+def _open(model: bytes) -> "SentencePieceProcessor":
     processor = require("sentencepiece", "sentencepiece").SentencePieceProcessor()
     try:
         processor.LoadFromSerializedProto(model)

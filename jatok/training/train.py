@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jatok.corpus.in_memory import TextCorpus, as_table
 from jatok.corpus.locations import PathName
@@ -16,6 +16,7 @@ from jatok.pipeline.options import BARE
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config
 from jatok.system.forks import computed_once
+from jatok.system.json_object import JsonMapping
 from jatok.system.notices import say_once
 from jatok.tokenizer import Tokenizer, pipeline_of
 from jatok.training.algorithms import TRAINERS
@@ -211,7 +212,7 @@ def train_tokenizer(
 
 
 def retrain(
-    like: Pipeline, texts: Iterable[Any], renamed: Mapping[str, str], threads: int | None, options: Mapping[str, Any]
+    like: Pipeline, texts: Iterable[object], renamed: Mapping[str, str], threads: int | None, options: JsonMapping
 ) -> Tokenizer:
     """A tokenizer with the same word tokenizer, algorithm and special tokens, some of them renamed."""
     algorithm = next(name for name, kind in ALGORITHMS.items() if kind == like.config.subword_tokenizer_type)

@@ -4,16 +4,21 @@ Each part of transformers is changed as it is imported, so nothing here imports 
 """
 
 import functools
-from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING
 
+from jatok.pretrained.files import Source
 from jatok.pretrained.folder import read_json
 from jatok.pretrained.words import other_class
 from jatok.system.after_import import after_import
 from jatok.system.forks import delaying_forks, import_module
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.transformers import original
+
+if TYPE_CHECKING:
+    from transformers import Pipeline
+
 
 _TOKENIZER_TYPE = "bert-japanese"
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
@@ -40,7 +45,9 @@ def _extend_auto_tokenizer(module: ModuleType) -> None:
     load = module.AutoTokenizer.from_pretrained.__func__
 
     @functools.wraps(load)
-    def from_pretrained(cls: type, pretrained_model_name_or_path: Any, *inputs: Any, **kwargs: Any) -> Any:
+    def from_pretrained(
+        cls: type, /, pretrained_model_name_or_path: Source, *inputs: object, **kwargs: object
+    ) -> object:
         if kwargs.get("tokenizer_type") is None and not kwargs.get("gguf_file"):
             kwargs |= _steering(_settings_of(pretrained_model_name_or_path, kwargs))
         if kwargs.get("tokenizer_type") == _TOKENIZER_TYPE:
@@ -50,7 +57,7 @@ def _extend_auto_tokenizer(module: ModuleType) -> None:
     module.AutoTokenizer.from_pretrained = classmethod(from_pretrained)
 
 
-def _settings_of(source: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
+def _settings_of(source: Source, kwargs: JsonMapping) -> JsonObject:
     """tokenizer_config.json. If that names no class, the model's own config may."""
     settings = _read(source, "tokenizer_config.json", kwargs)
     if settings.get("tokenizer_class"):
@@ -60,7 +67,7 @@ def _settings_of(source: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
     return {"auto_map": model.get("auto_map"), **settings, "tokenizer_class": model.get("tokenizer_class")}
 
 
-def _read(source: Any, name: str, kwargs: Mapping[str, Any]) -> dict[str, Any]:
+def _read(source: Source, name: str, kwargs: JsonMapping) -> JsonObject:
     with delaying_forks():
         from transformers.utils import cached_file
 
@@ -73,7 +80,7 @@ def _read(source: Any, name: str, kwargs: Mapping[str, Any]) -> dict[str, Any]:
         return {}
 
 
-def _steering(settings: Mapping[str, Any]) -> dict[str, Any]:
+def _steering(settings: JsonMapping) -> JsonObject:
     """The arguments that lead `AutoTokenizer` to the right class. There are none for other models."""
     is_named = settings.get("tokenizer_class") is not None
     if other_class(settings) or not (is_named or settings.get("word_tokenizer_type")):
@@ -93,7 +100,7 @@ def _extend_token_classification(pipelines: ModuleType) -> None:
     class TokenClassificationPipeline(stock):  # type: ignore[misc, valid-type]
         """Only chooses a class: `pipeline` asks for one before it has loaded the tokenizer."""
 
-        def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        def __new__(cls, *args: object, **kwargs: object) -> "Pipeline":
             with delaying_forks():
                 from jatok.transformers import entities
 

@@ -1,7 +1,7 @@
 """`backend_tokenizer`, which libraries expect a fast tokenizer to have."""
 
 import copy
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from tokenizers import normalizers
 
@@ -42,11 +42,11 @@ class Backend:
         super().__setattr__(name, value)
 
     @property
-    def normalizer(self) -> Any:
+    def normalizer(self) -> normalizers.Normalizer | None:
         return normalizers.Lowercase() if self._owner.do_lower_case else None
 
     @normalizer.setter
-    def normalizer(self, normalizer: Any) -> None:
+    def normalizer(self, normalizer: normalizers.Normalizer | None) -> None:
         """sentence-transformers assigns this for its `do_lower_case`. It sets ours, which is saved."""
         steps = list(normalizer) if isinstance(normalizer, normalizers.Sequence) else [normalizer]
         if not all(step is None or isinstance(step, normalizers.Lowercase) for step in steps):

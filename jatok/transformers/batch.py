@@ -1,9 +1,10 @@
 # cython: boundscheck=True, wraparound=True
 """Turns rows into the `BatchEncoding` that transformers' tokenizers return."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import chain
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,19 +15,21 @@ from jatok.encoding import Encoding
 from jatok.pipeline import columns
 from jatok.pipeline.details import Details
 from jatok.pipeline.pipeline import Pipeline
-from jatok.pipeline.ragged import empty_lists
+from jatok.pipeline.ragged import EmptyLists, Row, empty_lists
 from jatok.pipeline.rows import Rows
 from jatok.system.forks import import_module
 from jatok.text.limits import NotText
 from jatok.transformers.parts import UnlessAssigned
 from jatok.transformers.request import Request, parse_request
-from jatok.transformers.types import Array, Texts
+from jatok.transformers.types import Array, Columns, Texts
 
 if TYPE_CHECKING:
     from jatok.transformers.tokenizer import BertJapaneseTokenizer
 
 _RARE_ARGUMENTS = frozenset(("text_target", "text_pair_target", "tokenizer_kwargs"))
 _MOST_REQUESTS = 256
+
+_Part = Row | NDArray[np.int64]  # one chunk's share of a column
 
 
 class BatchEncoding(transformers.BatchEncoding):  # type: ignore[misc]
@@ -42,32 +45,32 @@ class BatchEncoding(transformers.BatchEncoding):  # type: ignore[misc]
         self.__dict__["_encodings"] = encodings
         return encodings
 
-    def __getitem__(self, item: Any) -> Any:
+    def __getitem__(self, item: str | int | slice) -> Any:
         """A slice gives sliced columns, as it does from the original, and not encodings."""
         if isinstance(item, slice):
             return {key: values[item] for key, values in self.data.items()}
         return self.data[item] if isinstance(item, str) else super().__getitem__(item)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Details are flat arrays, which go to another process much faster than a list for each row would."""
         state = dict(vars(self))
         if "_details" in state:
             state.pop("_encodings", None)
         return state
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         self.__dict__.update(state)
 
 
 class _ChunkOutput(NamedTuple):
-    data: dict[str, Any]
+    data: Columns
     details: Details
     longest: int
     n_sequences: int | None
 
 
 def _batch_encoding(
-    data: dict[str, Any], details: Sequence[Details] | Details, longest: int, n_sequences: int | None
+    data: Columns, details: Sequence[Details] | Details, longest: int, n_sequences: int | None
 ) -> transformers.BatchEncoding:
     """Skips the constructor, which takes as long as encoding a sentence."""
     batch = BatchEncoding.__new__(BatchEncoding)
@@ -78,7 +81,7 @@ def _batch_encoding(
     return batch
 
 
-def finished_batch(data: dict[str, Any]) -> transformers.BatchEncoding:
+def finished_batch(data: Columns) -> transformers.BatchEncoding:
     """A `BatchEncoding` of columns whose texts are gone, and which so has no encodings."""
     batch = transformers.BatchEncoding.__new__(transformers.BatchEncoding)
     batch.data = data
@@ -92,7 +95,7 @@ def encode(
     pair: Texts | None,
     given: dict[str, object],
     is_batch: bool | None,
-) -> Any:
+) -> transformers.BatchEncoding | None:
     """A call to the drop-in class. `is_batch` is None where the shape of `text` must tell.
 
     Gives None where the inherited code must do it: for replaced steps, targets, and lists of tokens or ids.
@@ -134,7 +137,7 @@ def _request_for(tokenizer: "BertJapaneseTokenizer", given: dict[str, object], k
 
 
 def _encode_any(
-    pipeline: Pipeline, request: Request, text: Any, pair: Any, is_batch: bool | None, threads: int | None
+    pipeline: Pipeline, request: Request, text: Texts, pair: Texts | None, is_batch: bool | None, threads: int | None
 ) -> transformers.BatchEncoding:
     texts, pairs, is_batch = _as_samples(text, pair, request.options.words_are_given, is_batch)
     empty = None
@@ -155,7 +158,9 @@ def _encode_any(
     return batch if are_arrays else batch.convert_to_tensors(request.tensor_type)
 
 
-def _as_samples(text: Any, pair: Any, words_are_given: bool, is_batch: bool | None) -> tuple[Any, Any, bool]:
+def _as_samples(
+    text: Texts, pair: Texts | None, words_are_given: bool, is_batch: bool | None
+) -> tuple[Sequence[object], Sequence[object] | None, bool]:
     """The texts and their pairs as the pipeline takes them, and whether they were a batch."""
     if is_batch is None:
         is_batch = is_list_of_lists(text) if words_are_given else isinstance(text, (list, tuple))
@@ -174,13 +179,13 @@ def is_list_of_lists(value: object) -> bool:
 
 def _read_only_row(request: Request, rows: Rows) -> transformers.BatchEncoding:
     if request.tensor_type is None:
-        data: dict[str, Any] = rows.first_row(request.columns)
+        data: Columns = rows.first_row(request.columns)
     else:
         data = {key: as_tensor(rows.matrix(column), request.tensor_type) for key, column in request.columns}
     return _batch_encoding(data, Details(rows), rows.longest, rows.sequence_counts.data[0])
 
 
-def _read(request: Request, empty: Iterator[list[Any]] | None, rows: Rows) -> _ChunkOutput:
+def _read(request: Request, empty: EmptyLists | None, rows: Rows) -> _ChunkOutput:
     """One chunk's output: arrays if they are wanted and its rows are equally long, and otherwise lists."""
     as_lists = not (request.wants_arrays and rows.samples.size and rows.common_width() >= 0)
     data = {key: rows.lists(column, empty) if as_lists else rows.matrix(column) for key, column in request.columns}
@@ -196,21 +201,21 @@ def _read(request: Request, empty: Iterator[list[Any]] | None, rows: Rows) -> _C
     return _ChunkOutput(data, Details(rows), rows.longest, n_sequences)
 
 
-def _by_row(values: Any, as_list: bool) -> Any:
+def _by_row(values: NDArray[np.int32], as_list: bool) -> _Part:
     return values.tolist() if as_list else values.astype(np.int64)
 
 
-def _fit_together(parts: list[Any]) -> bool:
+def _fit_together(parts: list[_Part]) -> bool:
     """Whether every chunk gave an array, all of one width."""
     widths = {-1 if isinstance(part, list) else part.shape[1] for part in parts}
     return len(widths) == 1 and -1 not in widths
 
 
-def _joined(parts: list[Any], tensor_type: str | None) -> Any:
+def _joined(parts: list[_Part], tensor_type: str | None) -> "Row | Array":
     if tensor_type is None:
         lists = [part if isinstance(part, list) else part.tolist() for part in parts]
         return lists[0] if len(lists) == 1 else list(chain.from_iterable(lists))
-    return as_tensor(parts[0] if len(parts) == 1 else np.concatenate(parts), tensor_type)
+    return as_tensor(np.asarray(parts[0]) if len(parts) == 1 else np.concatenate(parts), tensor_type)
 
 
 def as_tensor(array: NDArray[np.int64], tensor_type: str | None) -> "Array":
@@ -218,5 +223,5 @@ def as_tensor(array: NDArray[np.int64], tensor_type: str | None) -> "Array":
 
 
 @cache
-def torch() -> Any:
+def torch() -> ModuleType:
     return import_module("torch")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+from transformers import BatchEncoding
 
 from jatok.encoding import Encoding
 from jatok.pipeline.columns import NONE
@@ -17,7 +18,10 @@ from jatok.tokenizer import AnyTokenizer, pipeline_of
 from jatok.transformers.batch import as_tensor, finished_batch, torch
 from jatok.transformers.masking import NEVER_MASKED, choose_words
 from jatok.transformers.tokenizer import BertJapaneseTokenizer
-from jatok.transformers.word_starts import WordStarts
+from jatok.transformers.types import Columns
+from jatok.transformers.word_starts import Ids, WordStarts
+
+_Feature = Mapping[str, Any]  # one text's columns
 
 _IGNORED_LABEL = -100
 _NOT_MODEL_INPUTS = ("word_ids", "offset_mapping", "overflow_to_sample_mapping", "labels", "special_tokens_mask")
@@ -63,7 +67,7 @@ class WholeWordMaskCollator:
             raise ValueError("Masking needs a tokenizer with a `mask_token` and a `pad_token`.")
         return pipeline
 
-    def __call__(self, features: Sequence[Mapping[str, Any] | Encoding | Sequence[int]]) -> Any:
+    def __call__(self, features: Sequence[_Feature | Encoding | Sequence[int]]) -> BatchEncoding:
         pipeline = self._pipeline()
         if self._word_starts is None or self._word_starts.pipeline is not pipeline:
             self._word_starts = WordStarts(pipeline)
@@ -86,13 +90,13 @@ class WholeWordMaskCollator:
         ids.put(chosen[fate < self.mask_replace_prob], pipeline.named_id("mask_token"))
         return finished_batch({key: as_tensor(values, self.return_tensors) for key, values in batch.items()})
 
-    def _padded(self, features: list[Mapping[str, Any]], pipeline: Pipeline) -> tuple[dict[str, Any], Any, Any]:
+    def _padded(self, features: list[_Feature], pipeline: Pipeline) -> tuple[Columns, Ids | None, Ids | None]:
         """The model's inputs as arrays, then the word ids and the mask of special tokens if the features have them."""
         lengths = [len(feature["input_ids"]) for feature in features]
         width = round_up(max(lengths), self.pad_to_multiple_of or 1)
         side = getattr(self.tokenizer, "padding_side", None) or pipeline.config.unused_settings.get("padding_side")
 
-        def matrix(key: str, rows: list[Any], filler: int) -> Any:
+        def matrix(key: str, rows: list[Any], filler: int) -> Ids | None:
             if list(map(len, rows)) != lengths:
                 raise ValueError(f"`{key}` must be as long as `input_ids` in every feature.")
             padded = padded_matrix(rows, lengths, width, filler, side == "left")
@@ -110,7 +114,7 @@ class WholeWordMaskCollator:
             key: matrix(key, rows, fillers[key]) if key in fillers else np.array(rows) for key, rows in given.items()
         }
 
-        def if_given(key: str, rows: list[Any], filler: int) -> Any:
+        def if_given(key: str, rows: list[Any], filler: int) -> Ids | None:
             return None if any(row is None for row in rows) else matrix(key, rows, filler)
 
         word_ids = if_given("word_ids", list(map(_word_ids_of, features)), NONE)
@@ -131,7 +135,7 @@ class WholeWordMaskCollator:
         return self._generators[os.getpid()]
 
 
-def _as_mapping(feature: Any) -> Mapping[str, Any]:
+def _as_mapping(feature: _Feature | Encoding | Sequence[int]) -> _Feature:
     if isinstance(feature, Encoding):
         return {"input_ids": feature.ids, "token_type_ids": feature.type_ids, "word_ids": feature.word_ids}
     return feature if type(feature) is dict or isinstance(feature, Mapping) else {"input_ids": feature}

@@ -3,7 +3,9 @@
 from typing import Any
 
 import transformers
-from transformers import PreTrainedTokenizer
+from transformers import BatchEncoding, PreTrainedTokenizer
+
+from jatok.transformers.types import Texts
 
 IS_V5 = not transformers.__version__.startswith("4.")
 
@@ -11,7 +13,7 @@ IS_V5 = not transformers.__version__.startswith("4.")
 class _BaseV4(PreTrainedTokenizer):  # type: ignore[misc]
     """4.57 leaves BERT's frame of special tokens to each tokenizer class."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         if isinstance(kwargs.get("extra_special_tokens"), list):  # as 5.x saves them
             kwargs["additional_special_tokens"] = kwargs.pop("extra_special_tokens")
         super().__init__(**kwargs)
@@ -25,9 +27,9 @@ class _BaseV4(PreTrainedTokenizer):  # type: ignore[misc]
 
     def get_special_tokens_mask(
         self, token_ids_0: list[int], token_ids_1: list[int] | None = None, already_has_special_tokens: bool = False
-    ) -> Any:
+    ) -> list[int]:
         if already_has_special_tokens:
-            return super().get_special_tokens_mask(token_ids_0, token_ids_1, True)
+            return list(super().get_special_tokens_mask(token_ids_0, token_ids_1, True))
         second = [] if token_ids_1 is None else [0] * len(token_ids_1) + [1]
         return [1] + [0] * len(token_ids_0) + [1] + second
 
@@ -40,10 +42,12 @@ class _BaseV4(PreTrainedTokenizer):  # type: ignore[misc]
 class _BaseV5(PreTrainedTokenizer):  # type: ignore[misc]
     """5.x dropped two methods that many programs still call."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         super().__init__(**{"special_tokens_pattern": "cls_sep", **kwargs})
 
-    def encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
+    def encode_plus(
+        self, text: Texts, text_pair: Texts | None = None, *args: object, **kwargs: object
+    ) -> BatchEncoding:
         if (
             isinstance(text, list | tuple)
             and text
@@ -53,14 +57,14 @@ class _BaseV5(PreTrainedTokenizer):  # type: ignore[misc]
             text = self.convert_tokens_to_ids(text)  # tokens, which `__call__` would take for a batch
         return PreTrainedTokenizer.__call__(self, text, text_pair, None, None, *args, **kwargs)
 
-    def batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> Any:
+    def batch_encode_plus(self, batch_text_or_text_pairs: Texts, *args: object, **kwargs: object) -> BatchEncoding:
         return PreTrainedTokenizer.__call__(self, batch_text_or_text_pairs, None, None, None, *args, **kwargs)
 
 
 Base: Any = _BaseV5 if IS_V5 else _BaseV4
 
 
-def remote_code_arguments() -> dict[str, Any]:
+def remote_code_arguments() -> dict[str, object]:
     """For `AutoTokenizer`, where a folder names our class and also brings tokenizer code of its own.
 
     5.x skips that code if the named class is not from transformers, unless it has a tokenizer for the model's type.

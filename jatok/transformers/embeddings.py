@@ -1,12 +1,13 @@
 """Grows a transformers model to an extended vocabulary."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jatok.extension.replaced import replaced_ids
 from jatok.tokenizer import AnyTokenizer, pipeline_of
 from jatok.transformers.batch import torch
 
 if TYPE_CHECKING:
+    from torch.nn import Module
     from transformers import PreTrainedModel
 
 _USED_ROWS = "jatok_used_embeddings"  # in the config of a model with spare rows, whose size does not show its growth
@@ -51,7 +52,7 @@ def _add_rows(model: "PreTrainedModel", rows: int) -> None:
     two, and saving such a model then loses the bias that is used.
     """
 
-    def heads_sharing_the_bias() -> set[Any]:
+    def heads_sharing_the_bias() -> set["Module"]:
         output = model.get_output_embeddings()
         bias = getattr(output, "bias", None)
         others = (module for module in model.modules() if module is not output)

@@ -24,7 +24,7 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
         pipeline("ner", model, tokenizer=tokenizer, pipeline_class=jatok.TokenClassificationPipeline)
     """
 
-    def _sanitize_parameters(self, *args: Any, **kwargs: Any) -> Any:
+    def _sanitize_parameters(self, *args: object, **kwargs: object) -> tuple[Item, Item, Item]:
         before, during, after = super()._sanitize_parameters(*args, **kwargs)
         if kwargs.get("stride") is not None:
             after["stride"] = kwargs["stride"]
@@ -36,9 +36,9 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
         aggregation_strategy: AggregationStrategy = AggregationStrategy.NONE,
         ignore_labels: list[str] | None = None,
         stride: int = 0,
-    ) -> Any:
+    ) -> list[Item]:
         if not knows_words(self.tokenizer):
-            return super().postprocess(all_outputs, aggregation_strategy, ignore_labels)
+            return list(super().postprocess(all_outputs, aggregation_strategy, ignore_labels))
         text = all_outputs[0]["sentence"]
         windows = [self._tokens_of(window, text, aggregation_strategy) for window in all_outputs]
         tokens = _joined(windows[::-1] if self.tokenizer.truncation_side == "left" else windows, stride)
@@ -50,7 +50,7 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
             if entity.get("entity_group", entity.get("entity")) not in ignored
         ]
 
-    def _tokens_of(self, window: Window, text: str, strategy: AggregationStrategy) -> Any:
+    def _tokens_of(self, window: Window, text: str, strategy: AggregationStrategy) -> list[Item]:
         """Without [CLS], [SEP] and padding."""
         logits = window["logits"][0]
         logits = np.asarray(logits.float() if hasattr(logits, "float") else logits)  # NumPy has no bfloat16
@@ -59,7 +59,7 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
             np.asarray(window[name][0]).tolist() for name in ("input_ids", "offset_mapping", "special_tokens_mask")
         )
         scores = weights / weights.sum(axis=-1, keepdims=True)
-        return self.gather_pre_entities(text, ids, scores, offsets, is_special, strategy)
+        return list(self.gather_pre_entities(text, ids, scores, offsets, is_special, strategy))
 
     def _mark_words(self, tokens: list[Item], text: str, given_words: list[tuple[int, int]] | None) -> None:
         """`given_words` are the places in `text` of the caller's own words, under `is_split_into_words`."""
@@ -74,12 +74,12 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
                 token["start"] += given_words[word][0]
                 token["end"] += given_words[word][0]
 
-    def aggregate_word(self, entities: list[Item], aggregation_strategy: AggregationStrategy) -> Any:
+    def aggregate_word(self, entities: list[Item], aggregation_strategy: AggregationStrategy) -> Item:
         """The strategy chooses a word's type. Whether an entity begins there is for its first token of that type.
 
         Otherwise B-ORG, I-ORG, I-ORG would average to I-ORG, and join the word to an entity just before it.
         """
-        word = super().aggregate_word(entities, aggregation_strategy)
+        word: Item = super().aggregate_word(entities, aggregation_strategy)
         if knows_words(self.tokenizer):
             labels = (self.model.config.id2label[int(token["scores"].argmax())] for token in entities)
             kind = self.get_tag(word["entity"])[1]

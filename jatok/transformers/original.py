@@ -3,20 +3,26 @@
 import copyreg
 import gc
 import sys
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jatok.system.forks import import_module
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizer
+
 
 MODULE = "transformers.models.bert_japanese.tokenization_bert_japanese"
 _NAME = "BertJapaneseTokenizer"
 _KEPT_AS = "_replaced_by_jatok"
 
 
-def original_class() -> Any:
+def original_class() -> "type[PreTrainedTokenizer]":
     """The same class before and after `register()`."""
     module = import_module(MODULE)
-    return getattr(module, _KEPT_AS, None) or getattr(module, _NAME)
+    original: type[PreTrainedTokenizer] = getattr(module, _KEPT_AS, None) or getattr(module, _NAME)
+    return original
 
 
 def replace(module: ModuleType) -> None:
@@ -37,15 +43,15 @@ def _is_transformers(module_name: object) -> bool:
     return str(module_name).partition(".")[0] == "transformers"
 
 
-def _reduce(tokenizer: Any) -> Any:
+def _reduce(tokenizer: "PreTrainedTokenizer") -> tuple[Callable[[], object], tuple[()], object]:
     return _blank, (), tokenizer.__getstate__()
 
 
-def _blank() -> Any:
+def _blank() -> object:
     return object.__new__(original_class())
 
 
-def restore(blank: Any, state: dict[str, Any]) -> None:
+def restore(blank: "PreTrainedTokenizer", state: dict[str, object]) -> None:
     """Makes an object that pickle has just created the original tokenizer that was pickled."""
     object.__setattr__(blank, "__class__", original_class())
     blank.__setstate__(state)

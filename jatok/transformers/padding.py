@@ -1,18 +1,20 @@
 """The drop-in class's `pad`, which a collator calls at every step of training."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from transformers import BatchEncoding
 
 from jatok.pipeline.options import round_up
 from jatok.pipeline.padding import padded_lists, padded_matrix
 from jatok.transformers.batch import as_tensor, finished_batch
-from jatok.transformers.types import Features, Padding, TensorType
+from jatok.transformers.types import Columns, Features, Padding, TensorType
 
 if TYPE_CHECKING:
     from jatok.transformers.tokenizer import BertJapaneseTokenizer
 
 
-def _as_columns(features: Features) -> dict[str, Any] | None:
+def _as_columns(features: Features) -> Columns | None:
     if isinstance(features, (list, tuple)) and features and isinstance(features[0], Mapping):
         return {key: [feature[key] for feature in features] for key in features[0]}
     return dict(features) if isinstance(features, Mapping) else None
@@ -27,7 +29,7 @@ def pad(
     side: str | None,
     wants_mask: bool | None,
     tensor_type: TensorType | None,
-) -> Any:
+) -> BatchEncoding | None:
     """Pads a batch of plain lists. Gives None for anything else, which is the inherited code's to do or refuse."""
     columns, side = _as_columns(features), side or tokenizer.padding_side
     pad_id = tokenizer._current().pipeline.frame_ids.padding
@@ -51,7 +53,7 @@ def pad(
         fillers["attention_mask"] = 0
         if "attention_mask" not in columns:
             columns["attention_mask"] = [[1] * length for length in lengths]
-    data: dict[str, Any] = {}
+    data: Columns = {}
     for key, values in columns.items():
         if type(values) is not list or len(values) != len(rows):
             return None
@@ -67,7 +69,7 @@ def pad(
     return batch if data.keys() <= fillers.keys() else batch.convert_to_tensors(tensor_type)
 
 
-def with_offsets_padded(tokenizer: "BertJapaneseTokenizer", row: dict[str, Any], side: object) -> dict[str, Any]:
+def with_offsets_padded(tokenizer: "BertJapaneseTokenizer", row: Columns, side: object) -> Columns:
     """The inherited code pads one row at a time, and leaves its `offset_mapping` short."""
     offsets = list(row["offset_mapping"])
     filler = [(0, 0)] * (len(row[tokenizer.model_input_names[0]]) - len(offsets))

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from jatok.text.limits import as_plain_text
 
 if TYPE_CHECKING:
+    from sentencepiece import SentencePieceProcessor
+
     from jatok.transformers.tokenizer import BertJapaneseTokenizer
 
 T = TypeVar("T")
@@ -19,14 +21,14 @@ class UnlessAssigned(Generic[T]):
         self._get = get
         self.__doc__ = get.__doc__
 
-    def __get__(self, instance: Any, owner: type | None = None) -> T:
+    def __get__(self, instance: object, owner: type | None = None) -> T:
         return self if instance is None else self._get(instance)  # type: ignore[return-value]
 
 
 def token_id_attribute(name: str) -> UnlessAssigned[int | None]:
     """`pad_token_id` or its like. The inherited `__getattr__` works one out afresh each time, which takes long."""
 
-    def get(tokenizer: Any) -> int | None:
+    def get(tokenizer: "BertJapaneseTokenizer") -> int | None:
         derived = tokenizer._derived
         if derived.is_current and name in derived.named_ids and derived.numbering.are_own():
             token_id: int | None = derived.named_ids[name]
@@ -43,7 +45,7 @@ class Subwords:
     def __init__(self, tokenizer: "BertJapaneseTokenizer") -> None:
         self._owner = tokenizer
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Subwords, (self._owner,)
 
     def tokenize(self, text: str) -> list[str]:
@@ -69,6 +71,6 @@ class Subwords:
         return self._owner._current().pipeline.vocabulary.unk_token
 
     @property
-    def sp_model(self) -> Any:
+    def sp_model(self) -> "SentencePieceProcessor":
         """Only for SentencePiece."""
         return self._owner._current().pipeline.model_subwords.sp_model  # type: ignore[attr-defined]

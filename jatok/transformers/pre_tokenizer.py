@@ -1,21 +1,31 @@
 """A jatok word tokenizer as a step in a pipeline of the tokenizers library."""
 
+import os
 from collections.abc import Iterable
-from typing import Any
+from types import EllipsisType
+from typing import TYPE_CHECKING
 
 from jatok.system.forks import delaying_forks
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, word_tokenizer
+from jatok.word.engines import Engine
+from jatok.word.mecab.options import MecabDictionary
+from jatok.word.sudachi.tokenizer import Edition, Projection, SplitMode
+from jatok.word.user_words import UserWords
+
+if TYPE_CHECKING:
+    from tokenizers import NormalizedString, PreTokenizedString
+    from tokenizers.pre_tokenizers import PreTokenizer
 
 
 class _Words:
     def __init__(self, words: WordTokenizer) -> None:
         self._words = words
 
-    def pre_tokenize(self, pretokenized: Any) -> None:
+    def pre_tokenize(self, pretokenized: "PreTokenizedString") -> None:
         pretokenized.split(self._split)
 
-    def _split(self, _: int, string: Any) -> list[Any]:
+    def _split(self, _: int, string: "NormalizedString") -> list["NormalizedString"]:
         text = string.normalized
         parts = []
         for word in self._words.words(text):
@@ -27,7 +37,7 @@ class _Words:
         return parts
 
 
-def _respell(part: Any, spelling: str) -> None:
+def _respell(part: "NormalizedString", spelling: str) -> None:
     """Changes a word's characters and keeps its place in the original text."""
     if len(spelling) == len(part.normalized):
         chars = iter(spelling)
@@ -50,17 +60,28 @@ def pre_tokenizer(
     *,
     do_lower_case: bool = False,
     never_split: Iterable[str] | None = None,
-    **options: Any,
-) -> Any:
+    user_words: UserWords | None = None,
+    normalize_text: bool = True,
+    trim_whitespace: bool = False,
+    mecab_dic: MecabDictionary | EllipsisType | None = ...,
+    mecab_option: str | None = None,
+    engine: Engine = "auto",
+    sudachi_split_mode: SplitMode | None = None,
+    sudachi_dict_type: Edition | str | os.PathLike[str] | None = "core",
+    sudachi_projection: Projection | None = None,
+    sudachi_config_path: str | os.PathLike[str] | None = None,
+    sudachi_resource_dir: str | os.PathLike[str] | None = None,
+) -> "PreTokenizer":
     """A `tokenizers` pre-tokenizer that normalises and segments as jatok does. Set no normalizer beside it.
 
-    The arguments are passed on to `jatok.word_tokenizer`, which has further ones for MeCab and Sudachi.
+    The arguments are those of `jatok.word_tokenizer`.
     tokenizers cannot save a pipeline that holds Python code: set this again after loading.
 
     >>> pre_tokenizer("ipadic").pre_tokenize_str("ｶﾞｽの")
     [('ガス', (0, 3)), ('の', (3, 4))]
     """
-    words = word_tokenizer(word, do_lower_case=do_lower_case, never_split=never_split, **options)
+    options = dict(locals())
+    words = word_tokenizer(options.pop("word"), **options)
     with delaying_forks():
         from tokenizers.pre_tokenizers import PreTokenizer
 

@@ -4,6 +4,7 @@ import copy
 import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -17,11 +18,12 @@ from jatok.pretrained.config import BERT_SPECIAL_TOKENS, Config
 from jatok.pretrained.dictionaries import saving_into
 from jatok.pretrained.words import open_words
 from jatok.subword.base import join_pieces
-from jatok.subword.vocabulary import MAX_WORD_CHARS, next_free_id, placeholder
+from jatok.subword.vocabulary import MAX_WORD_CHARS, next_free_id
 from jatok.system.locks import CHANGING
 from jatok.system.threads import thread_count
 from jatok.text.limits import as_plain_text
-from jatok.transformers import original, saving, steps
+from jatok.training.options import Algorithm, Score, TrainOptions
+from jatok.transformers import loading, original, saving, steps
 from jatok.transformers.backend import Backend
 from jatok.transformers.batch import encode, is_list_of_lists
 from jatok.transformers.compat import IS_V5, Base
@@ -29,7 +31,7 @@ from jatok.transformers.derived import Derived
 from jatok.transformers.padding import pad, with_offsets_padded
 from jatok.transformers.parts import Subwords, UnlessAssigned, token_id_attribute
 from jatok.transformers.state import changes_pipeline, derive, names_tokens, steps_of
-from jatok.transformers.types import Array, Features, Ids, Padding, Side, TensorType, Texts, Token
+from jatok.transformers.types import Array, Columns, Features, Ids, Padding, Side, TensorType, Texts, Token
 from jatok.transformers.vocab import Vocab
 from jatok.word.choices import WordChoice
 from jatok.word.engines import Engine
@@ -37,8 +39,8 @@ from jatok.word.user_words import UserWords
 
 F = TypeVar("F")
 
-_BASIC: Any = saving.Default("basic")
-_WORDPIECE: Any = saving.Default("wordpiece")
+_BASIC: Any = loading.Default("basic")
+_WORDPIECE: Any = loading.Default("wordpiece")
 _STEP_REPLACED = "a subclass or an assignment replaced a step of this tokenizer"
 _BRING_WORDS = "To bring your own words, assign a jatok.WordTokenizer to `word_tokenizer`."
 
@@ -55,7 +57,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
     to it, `engine` chooses how it runs, and `num_threads` is for batches. The last two are not saved.
     """
 
-    vocab_files_names = saving.FILE_NAMES
+    vocab_files_names = loading.FILE_NAMES
     model_input_names = ["input_ids", "token_type_ids", "attention_mask"]  # noqa: RUF012
     _derived = Derived()  # for a subclass that sets attributes before it calls `__init__`
     _max_word_chars = MAX_WORD_CHARS
@@ -66,8 +68,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
 
     def __init__(
         self,
-        vocab_file: saving.PathName | None,
-        spm_file: saving.PathName | None = None,
+        vocab_file: loading.PathName | None,
+        spm_file: loading.PathName | None = None,
         do_lower_case: bool = False,
         do_word_tokenize: bool = True,
         do_subword_tokenize: bool = True,
@@ -90,7 +92,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         **kwargs: Any,
     ) -> None:
         self._derived = Derived()
-        model = saving.read_model(subword_tokenizer_type, vocab_file, spm_file)
+        model = loading.read_model(subword_tokenizer_type, vocab_file, spm_file)
         given = {
             "do_lower_case": do_lower_case,
             "do_word_tokenize": do_word_tokenize,
@@ -102,7 +104,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             "sudachi_kwargs": sudachi_kwargs,
             "jumanpp_kwargs": jumanpp_kwargs,
         }
-        settings = saving.with_gaps_filled(given, model, word is not None, kwargs.get("name_or_path") or vocab_file)
+        settings = loading.with_gaps_filled(given, model, word is not None, kwargs.get("name_or_path") or vocab_file)
         config = Config(**settings, dictionary_version=kwargs.pop("dictionary_version", None), unused_settings=kwargs)
         config, self.word_tokenizer = open_words(config, word, engine, user_words)
         if word is not None or user_words is not None:
@@ -117,7 +119,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         super().__init__(**tokens, mask_token=mask_token, **settings, **kwargs)
         # These must fit in JSON. The settings above already describe an object as `word`, and compiled `user_words`.
         named_word = os.fspath(word) if isinstance(word, str | os.PathLike) and user_words is None else None
-        own = {"word": named_word, "user_words": None, "engine": engine, "num_threads": num_threads}
+        own = {"word": named_word, "user_words": None, "engine": engine, "num_threads": self.num_threads}
         self.init_kwargs.update(own, spm_file=self.spm_file)
 
     # The pipeline, which follows the attributes
@@ -200,35 +202,26 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             return vocab
 
     def _add_tokens(self, new_tokens: list[Token] | None, special_tokens: bool = False) -> int:
-        with CHANGING:
-            self.vocab.expire_dependents()
-            # The inherited code takes the number of tokens as the next id, so ids without one are filled meanwhile.
-            unused = self.vocab.unused_ids(self._added_tokens_encoder) if new_tokens else ()
-            fillers = {placeholder(token_id): token_id for token_id in unused}
-            self._added_tokens_encoder.update(fillers)
-            try:
-                return int(super()._add_tokens(new_tokens, special_tokens=special_tokens))
-            finally:
-                for filler in fillers:
-                    del self._added_tokens_encoder[filler]
-                self.vocab.expire_dependents()  # again, as a subclass's `get_vocab` may have used the tokenizer
+        with self.vocab.adding_to(self._added_tokens_encoder):
+            return int(super()._add_tokens(new_tokens, special_tokens=special_tokens))
 
     def _update_total_vocab_size(self) -> None:
         """The inherited code copies the whole vocabulary to count it."""
         self.total_vocab_size = next_free_id(self.vocab_size, self._added_tokens_decoder)
 
-    def convert_tokens_to_ids(self, tokens: Any) -> Any:
+    def convert_tokens_to_ids(self, tokens: str | Iterable[str]) -> int | list[int]:
         """The id of a token, or of each in a list. A token that the vocabulary lacks gets that of `unk_token`."""
         if type(tokens) is list and (derived := self._current()).numbering.are_own():
             return ids_of(derived.pipeline.vocabulary, tokens)
-        if type(tokens) is str:
-            return self._convert_token_to_id_with_added_voc(tokens)
-        return super().convert_tokens_to_ids(tokens)
+        convert = self._convert_token_to_id_with_added_voc if type(tokens) is str else super().convert_tokens_to_ids
+        ids: int | list[int] = convert(tokens)
+        return ids
 
-    def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
+    def convert_ids_to_tokens(self, ids: "int | Ids", skip_special_tokens: bool = False) -> str | list[str]:
         """The token for an id, or for each of several."""
         if isinstance(ids, int) or not (derived := self._current()).decoding.are_own():
-            return super().convert_ids_to_tokens(ids, skip_special_tokens)
+            tokens: str | list[str] = super().convert_ids_to_tokens(ids, skip_special_tokens)
+            return tokens
         skipped = derived.pipeline.decoder.special_ids if skip_special_tokens else None
         return tokens_of(derived.pipeline.vocabulary, ids.tolist() if hasattr(ids, "tolist") else ids, skipped)
 
@@ -303,8 +296,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         padded = pad(self, encoded_inputs, *options) if self.is_fast else None
         return super().pad(encoded_inputs, *options, verbose) if padded is None else padded
 
-    def _pad(self, encoded_inputs: Any, *args: object, **kwargs: object) -> Any:
-        padded = super()._pad(encoded_inputs, *args, **kwargs)
+    def _pad(self, encoded_inputs: Columns, *args: object, **kwargs: object) -> Columns:
+        padded: Columns = super()._pad(encoded_inputs, *args, **kwargs)
         return with_offsets_padded(self, padded, kwargs.get("padding_side")) if "offset_mapping" in padded else padded
 
     # Decoding
@@ -315,12 +308,13 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         skip_special_tokens: bool = False,
         clean_up_tokenization_spaces: bool | None = None,
         **kwargs: Any,
-    ) -> Any:
+    ) -> str:
         """Ids back to text. With `spaces=False`, a space stays only between two words of Latin letters or digits."""
         if type(token_ids) is int or (type(token_ids) is list and token_ids and type(token_ids[0]) is int):
             return self._decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
         kwargs["clean_up_tokenization_spaces"] = clean_up_tokenization_spaces
-        return super().decode(token_ids, skip_special_tokens, **kwargs)
+        text: str = super().decode(token_ids, skip_special_tokens, **kwargs)
+        return text
 
     def _decode(
         self,
@@ -328,7 +322,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         skip_special_tokens: bool = False,
         clean_up_tokenization_spaces: bool | None = None,
         spaces: bool = True,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> str:
         derived = self._current()
         decoder = derived.pipeline.decoder
@@ -345,36 +339,36 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         skip_special_tokens: bool = False,
         clean_up_tokenization_spaces: bool | None = None,
         **kwargs: Any,
-    ) -> Any:
+    ) -> list[str]:
         """`decode` for each row of ids."""
         derived = self._current()
         rows = sequences if is_list_of_lists(sequences) else to_py_obj(sequences)
         if kwargs.keys() - {"spaces"} or not is_list_of_lists(rows) or not derived.decoding.are_own():
-            return super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
+            return list(super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs))
         return derived.pipeline.decoder.decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
 
     # Loading, saving and training
 
     @classmethod
-    def _from_pretrained(cls, files: dict[str, str | None], source: str, *args: object, **kwargs: object) -> Any:
-        saving.mention_other_class(files.get("tokenizer_config_file"), source)
-        kwargs = saving.implied_by_class(files.get("tokenizer_config_file")) | kwargs
-        kwargs = saving.with_dictionaries(files, source, kwargs)
-        with saving.constructor_errors_shown():
+    def _from_pretrained(cls, files: dict[str, str | None], source: str, *args: object, **kwargs: object) -> object:
+        loading.mention_other_class(files.get("tokenizer_config_file"), source)
+        kwargs = loading.implied_by_class(files.get("tokenizer_config_file")) | kwargs
+        kwargs = loading.with_dictionaries(files, source, kwargs)
+        with loading.constructor_errors_shown():
             return super()._from_pretrained(files, source, *args, **kwargs)
 
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
         return (saving.write_vocabulary(self, save_directory, filename_prefix),)
 
     @_documented_as(Base.save_pretrained)
-    def save_pretrained(self, save_directory: saving.PathName, *args: object, **kwargs: object) -> Any:
+    def save_pretrained(self, save_directory: loading.PathName, *args: object, **kwargs: object) -> tuple[str, ...]:
         if kwargs.get("push_to_hub") or len(args) > 2:  # the upload reads the folder itself
-            return super().save_pretrained(save_directory, *args, **kwargs)
+            return tuple(super().save_pretrained(save_directory, *args, **kwargs))
         with saving_into(Path(save_directory)) as partial:
             saved = super().save_pretrained(str(partial), *args, **kwargs)
         return tuple(os.path.join(save_directory, os.path.relpath(path, partial)) for path in saved)
 
-    def _save_pretrained(self, save_directory: str, file_names: tuple[str, ...], **kwargs: object) -> Any:
+    def _save_pretrained(self, save_directory: str, file_names: tuple[str, ...], **kwargs: object) -> object:
         file_names += saving.make_portable(Path(file_names[0]), self)
         return super()._save_pretrained(save_directory, file_names, **kwargs)
 
@@ -385,13 +379,24 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         length: int | None = None,
         new_special_tokens: list[Token] | None = None,
         special_tokens_map: dict[str, str] | None = None,
-        **options: object,
+        *,
+        algorithm: Algorithm | None = None,
+        score: Score = "frequency",
+        min_frequency: int = 1,
+        alphabet_limit: int | None = None,
+        initial_alphabet: str = "",
+        dictionary_alphabet: bool = False,
+        unused_tokens: int = 0,
+        byte_fallback: bool = False,
+        dummy_prefix: bool = True,
     ) -> "BertJapaneseTokenizer":
         """A tokenizer like this one, with a vocabulary trained on texts or batches of texts.
 
-        The arguments are those of transformers' fast tokenizers, and `options` those of `jatok.train_tokenizer`.
+        The arguments are those of transformers' fast tokenizers, and then those of `jatok.train_tokenizer`.
         """
-        options |= {"vocab_size": vocab_size, "special_tokens": list(map(str, new_special_tokens or ()))}
+        given = dict(locals())
+        options = {field.name: given[field.name] for field in fields(TrainOptions) if given.get(field.name) is not None}
+        options["special_tokens"] = list(map(str, new_special_tokens or ()))
         return saving.retrained(self, text_iterator, special_tokens_map or {}, options)
 
 

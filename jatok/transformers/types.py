@@ -1,7 +1,7 @@
 """What transformers' tokenizers take and give."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ Token: TypeAlias = str | AddedToken
 Texts: TypeAlias = str | Sequence[str] | Sequence[int] | Sequence[Sequence[str]]
 Array: TypeAlias = "NDArray[np.int64] | torch.Tensor"
 Ids: TypeAlias = "Sequence[int] | Array"
+Columns: TypeAlias = dict[str, Any]  # a `BatchEncoding`'s data: lists, arrays or tensors, by name
 Features: TypeAlias = Mapping[str, object] | Sequence[Mapping[str, object]]
 Padding: TypeAlias = bool | Literal["longest", "max_length", "do_not_pad"]
 Side: TypeAlias = Literal["left", "right"]

@@ -1,6 +1,7 @@
 """The drop-in class's `vocab` attribute: a dict that programs edit in place, to rename `[unused0]` and the like."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 _EDITED = -1
 
 
-def _editing(method: Callable[..., Any]) -> Any:
-    def edit(self: "Vocab", *args: Any, **kwargs: Any) -> Any:
+def _editing(method: Callable[..., object]) -> Any:
+    def edit(self: "Vocab", *args: object, **kwargs: object) -> object:
         with CHANGING:
             self.size = _EDITED
             self.expire_dependents()
@@ -58,7 +59,21 @@ class Vocab(dict[str, int]):
                 self.size = size
         return self._model
 
-    def unused_ids(self, added: Mapping[str, int]) -> set[int]:
+    @contextmanager
+    def adding_to(self, added: dict[str, int]) -> Iterator[None]:
+        """The inherited code takes the number of tokens as the next id, so ids without one are filled meanwhile."""
+        with CHANGING:
+            self.expire_dependents()
+            fillers = {placeholder(token_id): token_id for token_id in self._unused_ids(added)}
+            added.update(fillers)
+            try:
+                yield
+            finally:
+                for filler in fillers:
+                    del added[filler]
+                self.expire_dependents()  # again, as a subclass's `get_vocab` may have used the tokenizer
+
+    def _unused_ids(self, added: Mapping[str, int]) -> set[int]:
         """The ids below the highest that no token has. Duplicate lines and removed entries leave such gaps."""
         entry_count = len(self.model().entries)
         end = next_free_id(entry_count, added.values())
@@ -66,5 +81,5 @@ class Vocab(dict[str, int]):
             return set(range(entry_count, end)).difference(added.values())
         return set(range(end)).difference({**self, **added}.values())
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Vocab, (self.model(),)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
-from jatok.flat.pool import Pool
+from jatok.flat.pool import IdleObjects
 from jatok.flat.sheet import SHEETS, Sheet
+from jatok.system.json_object import JsonObject
 from jatok.text.limits import as_plain_text
 from jatok.text.normalize import LOWER_CASE, NFKC, UNCHANGED, Normalizer
 from jatok.word.splitters import FunctionSplitter, Segment
@@ -41,7 +42,7 @@ class WordTokenizer:
         """The words of normalised text, in order, as (begin, end, unknown, other spelling or None)."""
         raise NotImplementedError
 
-    def tokenize(self, text: str, never_split: Iterable[str] | None = None, **_: Any) -> list[str]:
+    def tokenize(self, text: str, never_split: Iterable[str] | None = None, **_: object) -> list[str]:
         """The words of a text. Those in `never_split` are not lower-cased."""
         return self._read_words(text, never_split or (), False, Sheet.span_texts)
 
@@ -53,7 +54,7 @@ class WordTokenizer:
         """A tag for each of `words(text)`, empty if this tokenizer has none."""
         return [""] * len(self.words(text))
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> JsonObject:
         """The `<type_name>_kwargs` of tokenizer_config.json that make this tokenizer again."""
         return {} if self.normalize_text else {"normalize_text": False}
 
@@ -83,7 +84,7 @@ class WordTokenizer:
         """Like `split`, for a caller that needs the words' characters but not their boundaries."""
         self.split(sheet, special_tokens)
 
-    def splitters(self) -> Pool[Any] | None:
+    def splitters(self) -> IdleObjects | None:
         """Kernels that do all that `split` does with the present settings, if there are such."""
         return None
 
@@ -106,7 +107,7 @@ OWN_TOKENIZE = WordTokenizer.tokenize  # noted now, as programs patch the class 
 class LibraryWordTokenizer(WordTokenizer):
     """A word tokenizer whose dictionary is opened again, not copied, when it is copied or unpickled."""
 
-    def _arguments(self) -> dict[str, Any]:
+    def _arguments(self) -> JsonObject:
         return {"do_lower_case": self.do_lower_case, "never_split": self.never_split, **self.options()}
 
     def _assigned(self) -> dict[str, object]:

@@ -6,10 +6,11 @@
 
 import inspect
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from types import EllipsisType
-from typing import Any, Literal
+from typing import Literal
 
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.word.base import WordTokenizer
 from jatok.word.basic import BasicWordTokenizer
 from jatok.word.compiled import warn_if_uncompiled
@@ -37,7 +38,7 @@ _TYPES: dict[str | None, type[WordTokenizer]] = {
         WholeTextTokenizer,
     )
 }
-_NAMES: dict[str, tuple[str, dict[str, Any]]] = {
+_NAMES: dict[str, tuple[str, JsonObject]] = {
     "ipadic": ("mecab", {"mecab_dic": "ipadic"}),
     "unidic-lite": ("mecab", {"mecab_dic": "unidic_lite"}),
     "unidic": ("mecab", {"mecab_dic": "unidic"}),
@@ -98,7 +99,7 @@ def _listed(options: Iterable[str]) -> str:
     return ", ".join(f"`{option}`" for option in options)
 
 
-def resolve_name(name: str | os.PathLike[str]) -> tuple[str, dict[str, Any]]:
+def resolve_name(name: str | os.PathLike[str]) -> tuple[str, JsonObject]:
     """The `word_tokenizer_type` and options that a name stands for."""
     if isinstance(name, str) and (known := _NAMES.get(name.lower().replace("_", "-"))):
         return known[0], dict(known[1])
@@ -109,7 +110,7 @@ def resolve_name(name: str | os.PathLike[str]) -> tuple[str, dict[str, Any]]:
     return "mecab", {"mecab_dic": None, "mecab_option": folder_options(name)}
 
 
-def of_type(type_name: str, options: Mapping[str, Any]) -> WordTokenizer:
+def of_type(type_name: str, options: JsonMapping) -> WordTokenizer:
     """The word tokenizer that a `word_tokenizer_type` and its options describe."""
     if type_name not in _TYPES:
         raise ValueError(f"Invalid `word_tokenizer_type` {type_name!r}. Use one of {', '.join(map(str, _TYPES))}.")

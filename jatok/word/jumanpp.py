@@ -8,14 +8,19 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jatok.flat.pool import Pool
 from jatok.system.extras import require
+from jatok.system.json_object import JsonObject
 from jatok.word import base
 from jatok.word.disk import OpenedFiles, file_checksum, text_checksum
 from jatok.word.splitters import Segment
 from jatok.word.windows import segment_in_windows
+
+if TYPE_CHECKING:
+    import rhoknp
+
 
 _MAX_BYTES = 4096  # Juman++ refuses a longer sentence
 _WINDOW_CHARS = 1000
@@ -34,7 +39,9 @@ class _Program:
     def __init__(self, executable: str) -> None:
         self._executable = Path(executable).absolute()
         self._start = partial(require("rhoknp", "jumanpp").Jumanpp, str(self._executable))
-        self._pools: dict[int, Pool[Any]] = {}  # by process id, as a forked child must not use its parent's pipes
+        self._pools: dict[
+            int, Pool[rhoknp.Jumanpp]
+        ] = {}  # by process id, as a forked child must not use its parent's pipes
         # An installed Juman++ reads its options, which name its model, from this file.
         config = self._executable.resolve().parent.parent / "libexec" / "jumanpp" / "jumandic.conf"
         options = config.read_text("utf-8", "replace") if config.is_file() else ""
@@ -113,7 +120,7 @@ class JumanppWordTokenizer(base.LibraryWordTokenizer):
             segments.append((begin, end, unknown, spelling))
         return base.trim_whitespace(text, segments) if self.trim_whitespace else segments
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> JsonObject:
         return super().options() | ({"trim_whitespace": True} if self.trim_whitespace else {})
 
     def fingerprint(self) -> str:

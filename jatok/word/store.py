@@ -12,18 +12,18 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import xxhash
 
 from jatok.system.atomic import atomic_file
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.word.disk import file_checksum
 from jatok.word.lattice.cache import cache_folder
 
 Content = Path | bytes
 
 # Applies a function to each path in a word tokenizer's options.
-WithPaths = Callable[[Mapping[str, Any], Callable[[str], str]], dict[str, Any]]
+WithPaths = Callable[[JsonMapping, Callable[[str], str]], JsonObject]
 
 _NAME = re.compile(r"jatok-[0-9a-f]{32}(?:\.dic|\.def|\.rc)?")
 _MOST_BYTES_TO_COPY = 64 << 20
@@ -98,7 +98,7 @@ def keep(data: bytes, suffix: str = ".dic") -> Path:
         ) from error
 
 
-def pickled(kind: type, arguments: Mapping[str, Any], with_paths: WithPaths) -> tuple[Any, ...]:
+def pickled(kind: type, arguments: JsonMapping, with_paths: WithPaths) -> tuple[object, ...]:
     """A value for `__reduce__` that holds the files which jatok keeps, as the other process may not see them."""
     files: dict[str, bytes] = {}
 
@@ -111,6 +111,6 @@ def pickled(kind: type, arguments: Mapping[str, Any], with_paths: WithPaths) -> 
     return _unpickled, (kind, with_paths(arguments, take), with_paths, files)
 
 
-def _unpickled(kind: type, arguments: Mapping[str, Any], with_paths: WithPaths, files: Mapping[str, bytes]) -> object:
+def _unpickled(kind: type, arguments: JsonMapping, with_paths: WithPaths, files: Mapping[str, bytes]) -> object:
     paths = {name: str(keep(data, Path(name).suffix)) for name, data in files.items()}
     return kind(**with_paths(arguments, lambda name: paths.get(name, name)))

@@ -1,9 +1,9 @@
 """The absence of a word tokenizer."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from jatok.flat.sheet import Sheet
+from jatok.system.json_object import JsonObject
 from jatok.word.base import WordTokenizer
 
 
@@ -22,5 +22,5 @@ class WholeTextTokenizer(WordTokenizer):
     def split(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
         """Does nothing. In transformers, too, a text is neither normalised nor lower-cased without a word tokenizer."""
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> JsonObject:
         return {}

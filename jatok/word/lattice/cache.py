@@ -81,7 +81,7 @@ def _one_at_a_time(path: Path) -> Iterator[None]:
 
 
 def write_tables(path: Path, tables: LatticeTables, rules: Rules) -> None:
-    arrays: list[NDArray[Any]] = [*tables, *rules]
+    arrays: list[NDArray[np.generic]] = [*tables, *rules]
     digest = xxhash.xxh3_128(path.name.encode())  # with the name, so a file renamed for another dictionary fails
     with atomic_file(path) as file:
         file.seek(_ALIGNMENT)

@@ -11,6 +11,7 @@ from jatok.word.lattice.paths import ENTRY, MAX_ENTRIES, MAX_RUN_ENTRIES, biased
 from jatok.word.lattice.tables import MAX_NODES_PER_END, MAX_WORD_CHARS, LatticeTables, Limits
 
 Ints = NDArray[np.int32]
+Numbers = NDArray[Any]  # whole numbers, of whichever width a file or NumPy gives
 
 _RIGHT_IDS_WITH_MARGINS = 1024  # the most frequent; a node with a rarer id is never dropped
 _BLOCK = 64  # rows handled together, to stay within the processor's cache
@@ -46,7 +47,7 @@ class UnknownWords(NamedTuple):
 
 
 def derive_lattice(
-    keys: Keys, unknown: UnknownWords, entries: NDArray[Any], costs: NDArray[np.int16]
+    keys: Keys, unknown: UnknownWords, entries: NDArray[np.void], costs: NDArray[np.int16]
 ) -> tuple[LatticeTables, Ints]:
     """The tables, and for each of their entries its place in `entries`.
 
@@ -103,9 +104,9 @@ def derive_lattice(
     return tables, origins[useful]
 
 
-def ranges(firsts: NDArray[Any], counts: NDArray[Any]) -> NDArray[Any]:
+def ranges(firsts: Numbers, counts: Numbers) -> Numbers:
     """`range(first, first + count)` for each pair, end to end."""
-    indices: NDArray[Any] = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    indices: Numbers = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
     return indices
 
 
@@ -139,7 +140,7 @@ def _renumber(
     return new_ids[first_equal][ids], rows[kept]
 
 
-def _unbeaten(runs: NDArray[Any], entries: NDArray[np.void]) -> NDArray[np.bool_]:
+def _unbeaten(runs: Numbers, entries: NDArray[np.void]) -> NDArray[np.bool_]:
     """Of a surface's entries with the same ids, such as one word's readings, only the cheapest can win."""
     columns = (runs, entries["left_id"], entries["right_id"])
     groups = np.ravel_multi_index(columns, [int(column.max()) + 1 for column in columns])  # one number for the three

@@ -1,7 +1,7 @@
 """The tables that the lattice searches."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,9 +73,9 @@ class LatticeTables(NamedTuple):
 class Rules(Protocol):
     """A named tuple of the further arrays that one analyser needs."""
 
-    def __init__(self, *arrays: NDArray[Any]) -> None: ...
+    def __init__(self, *arrays: NDArray[np.generic]) -> None: ...
 
-    def __iter__(self) -> Iterator[NDArray[Any]]: ...
+    def __iter__(self) -> Iterator[NDArray[np.generic]]: ...
 
     @staticmethod
     def dtypes() -> tuple[type[np.generic], ...]: ...

@@ -1,7 +1,6 @@
 """Derives the lattice's tables from MeCab's dictionary files."""
 
 import unicodedata
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,7 @@ def derive_tables(dictionary: Dictionary) -> tuple[LatticeTables, MecabRules]:
     return tables, rules
 
 
-def _merge_lexicons(dictionary: Dictionary) -> tuple[Keys, NDArray[Any]]:
+def _merge_lexicons(dictionary: Dictionary) -> tuple[Keys, NDArray[np.void]]:
     """One set of distinct surfaces, and all entries with those for unknown words last.
 
     A surface in several files keeps the system dictionary's entries before the users'.

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from jatok.flat.pool import Pool
 from jatok.system.extras import require
@@ -19,7 +19,11 @@ from jatok.word.mecab.rules import MecabRules
 from jatok.word.mecab.search import MecabLattice
 from jatok.word.store import is_content_name
 
-Tagger = Any  # fugashi.GenericTagger, which has no type annotations
+if TYPE_CHECKING:
+    import fugashi
+
+
+Tagger: TypeAlias = "fugashi.GenericTagger"
 
 FOLDER_FILES = ("sys.dic", "unk.dic", "matrix.bin", "char.bin", "dicrc")
 _CHARS_TO_PAY = 1_500_000  # fugashi loses about as much time on these as deriving the tables takes

@@ -1,11 +1,11 @@
 """Writes MeCab's options again, with other names for its files."""
 
 import importlib.util
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from jatok.system.forks import delaying_forks
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.word.mecab.opening import FOLDER_FILES, Mecab
 from jatok.word.mecab.options import DICTIONARY_PACKAGES, CommandLine, listed_paths, path_list, read_settings, spelled
 from jatok.word.store import Content, checksum_of, content_name
@@ -32,7 +32,7 @@ def _package_of(folder: Path) -> str | None:
     return None
 
 
-def packed(options: Mapping[str, Any], mecab: Mecab) -> tuple[dict[str, Any], dict[str, Content]]:
+def packed(options: JsonMapping, mecab: Mecab) -> tuple[JsonObject, dict[str, Content]]:
     command = CommandLine.parse(options.get("mecab_option") or "")
     if not mecab.user_files and command.given.keys().isdisjoint(_PATH_SETTINGS):
         return dict(options), {}
@@ -58,7 +58,7 @@ def packed(options: Mapping[str, Any], mecab: Mecab) -> tuple[dict[str, Any], di
     return others | {"mecab_dic": package} | ({"mecab_option": spelled(given)} if given else {}), files
 
 
-def with_paths(options: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+def with_paths(options: JsonMapping, change: Callable[[str], str]) -> JsonObject:
     """The options, with `change` applied to each path in them, and to anything else that might be one."""
     if not isinstance(option := options.get("mecab_option"), str):
         return dict(options)

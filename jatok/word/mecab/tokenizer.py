@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from jatok.flat.pool import Pool
 from jatok.flat.sheet import Sheet
 from jatok.system.arguments import check_choice
+from jatok.system.json_object import JsonObject
 from jatok.text.normalize import Normalizer, nfkc
 from jatok.word.base import LibraryWordTokenizer, locate
 from jatok.word.compiled import COMPILED, warn_if_uncompiled
 from jatok.word.engines import MecabEngine, NoLattice
 from jatok.word.mecab import portable
-from jatok.word.mecab.opening import fingerprint_of_tagger, open_mecab
+from jatok.word.mecab.opening import Tagger, fingerprint_of_tagger, open_mecab
 from jatok.word.mecab.options import MecabDictionary, command_line, package_version, with_user_files
 from jatok.word.mecab.search import MecabLattice
 from jatok.word.mecab.user_dictionary import compile_terms
@@ -75,7 +76,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         self._lattices = self._mecab.lattices if engine == "lattice" or (is_auto and not self._deferred) else None
         if self._lattices is None and engine == "lattice":
             raise NoLattice("The lattice does not model this dictionary or `mecab_option`. Use `engine='auto'`.")
-        self._own_tagger: Any = None
+        self._own_tagger: Tagger | None = None
         self._at_whitespace = None
         if self._lattices is None:
             self._read_nodes("", "surface")  # refuses a damaged file now, not at the first text
@@ -88,12 +89,12 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         return "lattice" if self._lattices or (self._deferred and self._deferred.value) else "fugashi"
 
     @property
-    def mecab(self) -> Any:
+    def mecab(self) -> Tagger:
         """A fugashi tagger with these settings. Assigning one makes it the engine."""
         return self._own_tagger or self._mecab.public_tagger
 
     @mecab.setter
-    def mecab(self, tagger: Any) -> None:
+    def mecab(self, tagger: Tagger) -> None:
         self._own_tagger = tagger
         self._lattices = self._deferred = self._at_whitespace = None
 
@@ -169,14 +170,14 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         arguments["mecab_option"] = with_user_files(self.mecab_option, (*self._mecab.user_files, added))
         return type(self)(**arguments)
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> JsonObject:
         option = {"mecab_option": self.mecab_option} if self.mecab_option else {}
         return {"mecab_dic": self.mecab_dic, **option, **super().options()}
 
-    def _arguments(self) -> dict[str, Any]:
+    def _arguments(self) -> JsonObject:
         return super()._arguments() | {"engine": self._requested_engine}
 
-    def packed(self) -> tuple[dict[str, Any], dict[str, Content]]:
+    def packed(self) -> tuple[JsonObject, dict[str, Content]]:
         """`options` without a path in them, and the files that they name instead."""
         return portable.packed(self.options(), self._mecab)
 

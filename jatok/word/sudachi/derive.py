@@ -2,15 +2,13 @@
 
 import re
 from itertools import accumulate, chain
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jatok.flat.records import record_type
 from jatok.flat.sheet import code_points
 from jatok.flat.trie_tables import trie_of
-from jatok.word.lattice.derive import Keys, NotModelled, UnknownWords, derive_lattice
+from jatok.word.lattice.derive import Keys, NotModelled, Numbers, UnknownWords, derive_lattice
 from jatok.word.lattice.tables import LatticeTables
 from jatok.word.sudachi import rules
 from jatok.word.sudachi.characters import Characters
@@ -21,7 +19,6 @@ _ENTRY = record_type(left=np.uint16, right=np.uint16, cost=np.int16)
 _PLAIN_NUMBER = re.compile(r"[0-9]+(\.[0-9]*[1-9])?")
 _UTF8_STEPS = (0x80, 0x800, 0x10000)  # from each of these code points on, a character takes one more byte
 
-Numbers = NDArray[Any]
 Lists = tuple[Numbers, Numbers]  # the items of a list for each entry, end to end, and the length of each
 
 

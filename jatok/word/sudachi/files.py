@@ -5,13 +5,12 @@ The file is a header and named blocks. An entry's id is its place in the block o
 
 import mmap
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jatok.flat.sheet import code_points
-from jatok.word.lattice.derive import Ints, Keys, NotModelled, ranges
+from jatok.word.lattice.derive import Ints, Keys, NotModelled, Numbers, ranges
 from jatok.word.lattice.tables import MAX_WORD_CHARS
 
 NEW_FORMAT = b"SudachiBinaryDic"  # how a dictionary for SudachiPy 0.7 starts
@@ -77,7 +76,7 @@ class SystemDictionary:
         self._entry_words = self._block(b"Entries", "<u4")
         count = (self._entry_words.nbytes - _ENTRY.itemsize) // _ID_STEP + 1
         self._require(count > 0, "it has no entries")
-        self._by_id: NDArray[Any] = np.ndarray(count, _ENTRY, self._entry_words, strides=_ID_STEP)
+        self._by_id: NDArray[np.void] = np.ndarray(count, _ENTRY, self._entry_words, strides=_ID_STEP)
         matrix = self._block(b"ConnMatrix", "<i2")
         self._require(len(matrix) > 2 and matrix[:2].min() > 0, "it has no matrix")
         rights, lefts = matrix[:2].tolist()
@@ -91,21 +90,21 @@ class SystemDictionary:
         if not condition:
             raise self._damaged(reason)
 
-    def _block(self, name: bytes, dtype: str) -> NDArray[Any]:
+    def _block(self, name: bytes, dtype: str) -> Numbers:
         start, size = self._blocks.get(name, (0, 0))
         self._require(size and start + size <= len(self._data), f"its block {name.decode()} is missing or cut short")
         return np.frombuffer(self._data, dtype, size // np.dtype(dtype).itemsize, start)
 
-    def _pick(self, items: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
+    def _pick(self, items: Numbers, places: Numbers) -> Numbers:
         self._require(not len(places) or 0 <= places.min() <= places.max() < len(items), "it points outside itself")
-        picked: NDArray[Any] = items[places]
+        picked: Numbers = items[places]
         return picked
 
-    def field(self, name: str, ids: NDArray[Any]) -> NDArray[Any]:
+    def field(self, name: str, ids: Numbers) -> Numbers:
         """One field of the entries with these ids."""
         return self._pick(self._by_id[name], ids)
 
-    def check_ids(self, entries: NDArray[Any]) -> None:
+    def check_ids(self, entries: NDArray[np.void]) -> None:
         lefts, rights = self.costs.shape
         self._require(entries["left"].max() < lefts and entries["right"].max() < rights, "an id is not in its matrix")
 
@@ -121,12 +120,12 @@ class SystemDictionary:
         self._require(tags in listed, f"it lacks the part of speech {','.join(tags)}")
         return listed.index(tags)
 
-    def normalized_forms(self, ids: NDArray[Any]) -> tuple[NDArray[np.uint16], NDArray[np.int64]]:
+    def normalized_forms(self, ids: Numbers) -> tuple[NDArray[np.uint16], NDArray[np.int64]]:
         """The UTF-16 units of these entries' normalised forms, end to end, and the length of each."""
         starts, lengths = _string_places(self.field("headword", self.field("normalized_id", ids)))
         return self._pick(self._strings, ranges(starts, lengths)), lengths
 
-    def parts(self, ids: NDArray[Any], mode: str) -> tuple[NDArray[Any], Ints]:
+    def parts(self, ids: Numbers, mode: str) -> tuple[Numbers, Ints]:
         """The ids of these entries' parts in mode A or B, end to end, and how many each has."""
         first = after = ids * (_ID_STEP // 4) + _ENTRY.itemsize // 4
         counts = np.zeros(len(ids), np.int32)

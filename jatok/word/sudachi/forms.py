@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 from jatok.flat.pool import Pool
 from jatok.flat.sheet import Sheet
 from jatok.system.forks import import_module
+from jatok.system.json_object import JsonObject
 from jatok.text.normalize import Normalizer
 from jatok.word.sudachi.tokenizer import Edition, Morpheme, SplitMode, SudachiWordTokenizer
 
@@ -116,10 +117,10 @@ class SudachitraWordTokenizer(SudachiWordTokenizer):
         spelling = _FORMS[self.word_form_type](morpheme)
         return None if spelling == morpheme.raw_surface() else spelling
 
-    def _arguments(self) -> dict[str, Any]:
+    def _arguments(self) -> JsonObject:
         return {name: value for name, value in super()._arguments().items() if name != "engine"}
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> JsonObject:
         paths = {"config_path": self._config_path, "resource_dir": self._resource_dir}
         return {
             "do_nfkc": self.normalize_text,

@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from jatok.system.extras import require
 from jatok.system.forks import computed_once, delaying_forks
@@ -12,7 +12,11 @@ from jatok.word.sudachi.files import NEW_FORMAT
 from jatok.word.sudachi.lattices import Lattices
 from jatok.word.sudachi.settings import Settings, is_sudachipy_06, read_settings
 
-Analyser = Any  # sudachipy.Tokenizer; SudachiPy is optional, so its types cannot be named
+if TYPE_CHECKING:
+    from sudachipy import Tokenizer
+
+
+Analyser: TypeAlias = "Tokenizer"
 
 # How a dictionary for SudachiPy 0.6 starts: two versions of the system dictionary, then three of the user dictionary.
 _OLD_FORMATS = tuple(

@@ -1,12 +1,12 @@
 """Writes Sudachi's configuration again, with other names for its files."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.word.store import Content, content_name
-from jatok.word.sudachi.settings import EDITIONS, Json, Settings, is_inline, read_config, read_settings
+from jatok.word.sudachi.settings import EDITIONS, Settings, is_inline, read_config, read_settings
 
 _PREFIX = "sudachi_"  # of transformers' options; sudachitra has the same ones without it
 _PLACES = ("config_path", "resource_dir", "dict_type")
@@ -20,7 +20,7 @@ _FILE_SETTINGS: dict[str, tuple[str, ...]] = {
 }
 
 
-def _as_json(settings: Settings) -> Json:
+def _as_json(settings: Settings) -> JsonObject:
     return {
         "userDict": settings.user_dictionaries,
         "characterDefinitionFile": settings.character_classes,
@@ -29,7 +29,7 @@ def _as_json(settings: Settings) -> Json:
     }
 
 
-def options_for(options: Mapping[str, Any], settings: Settings, name: Callable[[Path], str] = str) -> dict[str, Any]:
+def options_for(options: JsonMapping, settings: Settings, name: Callable[[Path], str] = str) -> JsonObject:
     """The options, with all that `settings` change from SudachiPy's defaults in one inline configuration."""
     edition = (settings.package or "").removeprefix("sudachidict-")
     defaults = read_settings(None, None, edition or str(settings.system_dictionary))
@@ -44,7 +44,7 @@ def options_for(options: Mapping[str, Any], settings: Settings, name: Callable[[
     }
 
 
-def packed(options: Mapping[str, Any], settings: Settings) -> tuple[dict[str, Any], dict[str, Content]]:
+def packed(options: JsonMapping, settings: Settings) -> tuple[JsonObject, dict[str, Content]]:
     if settings.package and not any(option.endswith(_PLACES[:2]) for option in options):
         return dict(options), {}
     files: dict[str, Content] = {}
@@ -56,16 +56,17 @@ def packed(options: Mapping[str, Any], settings: Settings) -> tuple[dict[str, An
     return options_for(options, settings, name), files
 
 
-def with_paths(options: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+def with_paths(options: JsonMapping, change: Callable[[str], str]) -> JsonObject:
     """The options, with `change` applied to each path in them. It is not applied inside a configuration file."""
 
-    def walk(value: Any, setting: str = "") -> Any:
+    def walk(value: object, setting: str = "") -> object:
         if isinstance(value, dict):
             return {key: walk(item, key) for key, item in value.items()}
         if isinstance(value, list):
             return [walk(item, setting) for item in value]
-        is_path = isinstance(value, str) and setting in _FILE_SETTINGS and value not in _FILE_SETTINGS[setting]
-        return change(value) if is_path else value
+        if isinstance(value, str) and setting in _FILE_SETTINGS and value not in _FILE_SETTINGS[setting]:
+            return change(value)
+        return value
 
     changed = dict(options)
     for option, value in options.items():

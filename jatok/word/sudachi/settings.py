@@ -5,12 +5,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jatok.system.extras import require
 from jatok.system.forks import import_module
-
-Json = dict[str, Any]
+from jatok.system.json_object import JsonObject
 
 EDITIONS = ("small", "core", "full")  # each is a package, such as sudachidict-core
 _ALIASES = {"system": "systemDict", "user": "userDict"}
@@ -35,7 +34,7 @@ class Settings(NamedTuple):
     package: str | None  # that holds the system dictionary, if one does
     user_dictionaries: list[Path]
     character_classes: Path
-    plugins: dict[str, list[Json]]
+    plugins: dict[str, list[JsonObject]]
     projection: str | None
 
     def files(self) -> list[Path]:
@@ -44,7 +43,7 @@ class Settings(NamedTuple):
         return [self.system_dictionary, *self.user_dictionaries, self.character_classes, *plugin_files]
 
 
-def _refuse_native_plugin(settings: Json) -> Json:
+def _refuse_native_plugin(settings: JsonObject) -> JsonObject:
     """A model folder names the configuration, and must not be able to make Sudachi load a shared library."""
     if "class" in settings and not _BUILT_IN_PLUGIN.fullmatch(str(settings["class"])):
         raise PermissionError(
@@ -58,7 +57,7 @@ def is_inline(config: str) -> bool:
     return config.startswith("{") and config.endswith("}")  # SudachiPy takes JSON in place of a path
 
 
-def read_config(config: str) -> Json:
+def read_config(config: str) -> JsonObject:
     """The settings that a configuration gives a value, by their full names."""
     if not is_inline(config) and not os.path.isfile(config):
         raise FileNotFoundError(f"`sudachi_config_path` is {config!r}, which is neither a file nor a JSON object.")
@@ -97,7 +96,7 @@ def _packaged_dictionary(edition: str) -> Path:
     return Path(package.__path__[0], "resources", "system.dic")
 
 
-def _with_files(plugin: Json, find: Callable[[str], Path]) -> Json:
+def _with_files(plugin: JsonObject, find: Callable[[str], Path]) -> JsonObject:
     defaults = _PLUGIN_FILES.get(plugin["class"].rpartition(".")[2], {})
     return plugin | {setting: find(plugin.get(setting) or name) for setting, name in defaults.items()}
 

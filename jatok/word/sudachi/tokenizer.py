@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from jatok.flat.pool import Pool
 from jatok.flat.sheet import Sheet
 from jatok.system.arguments import check_choice
+from jatok.system.json_object import JsonObject
 from jatok.text.normalize import nfkc
 from jatok.word import base
 from jatok.word.compiled import COMPILED
@@ -21,6 +22,10 @@ from jatok.word.sudachi.user_dictionary import compile_terms
 from jatok.word.terms import Term
 from jatok.word.windows import segment_in_windows
 
+if TYPE_CHECKING:
+    import sudachipy
+
+
 SplitMode = Literal["A", "B", "C"]  # from the shortest words to the longest
 Edition = Literal["small", "core", "full"]
 Projection = Literal[
@@ -32,7 +37,7 @@ Projection = Literal[
     "normalized_and_surface",
     "normalized_nouns",
 ]
-Morpheme = Any  # sudachipy.Morpheme; SudachiPy is optional, so its types cannot be named
+Morpheme: TypeAlias = "sudachipy.Morpheme"
 
 _MOST_BYTES = 49_149  # that SudachiPy takes at a time
 _LARGEST_KEPT_TEXT = 2**20  # a lattice that has held a longer one is dropped, to free its memory
@@ -166,7 +171,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         files = [*settings.user_dictionaries, keep(compile_terms(self._sudachi, terms))]
         return type(self)(**portable.options_for(self._arguments(), settings._replace(user_dictionaries=files)))
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> JsonObject:
         optional = {
             "trim_whitespace": self.trim_whitespace,
             "sudachi_config_path": self._config_path,
@@ -180,10 +185,10 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
             **super().options(),
         }
 
-    def _arguments(self) -> dict[str, Any]:
+    def _arguments(self) -> JsonObject:
         return super()._arguments() | {"engine": self._requested_engine}
 
-    def packed(self) -> tuple[dict[str, Any], dict[str, Content]]:
+    def packed(self) -> tuple[JsonObject, dict[str, Content]]:
         """`options` without a path in them, and the files that they name instead."""
         options, files = portable.packed(self.options(), self._sudachi.settings)
         if files:
