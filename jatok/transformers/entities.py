@@ -1,5 +1,6 @@
 """transformers' token-classification pipeline, with the word tokenizer's words in place of guessed ones."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,8 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
         windows = [self._tokens_of(window, text, aggregation_strategy) for window in all_outputs]
         tokens = _joined(windows[::-1] if self.tokenizer.truncation_side == "left" else windows, stride)
         self._mark_words(tokens, text, all_outputs[0].get("word_to_chars_map"))
+        if aggregation_strategy != AggregationStrategy.NONE:
+            tokens = [token for word in _words(tokens) for token in self._whole_if_labelled_once(word)]
         ignored = ["O"] if ignore_labels is None else ignore_labels
         return [
             entity | {"word": text[entity["start"] : entity["end"]]}
@@ -74,6 +77,16 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
                 token["start"] += given_words[word][0]
                 token["end"] += given_words[word][0]
 
+    def _label_of(self, token: Item) -> str:
+        return str(self.model.config.id2label[int(token["scores"].argmax())])
+
+    def _whole_if_labelled_once(self, word: list[Item]) -> list[Item]:
+        """Many models label only a word's first token. The others then have no say, and the word is one token."""
+        first, *others = word
+        if others and all(self._label_of(token) == "O" for token in others) and self._label_of(first) != "O":
+            return [first | {"end": others[-1]["end"]}]
+        return word
+
     def aggregate_word(self, entities: list[Item], aggregation_strategy: AggregationStrategy) -> Item:
         """The strategy chooses a word's type. Whether an entity begins there is for its first token of that type.
 
@@ -81,10 +94,15 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
         """
         word: Item = super().aggregate_word(entities, aggregation_strategy)
         if knows_words(self.tokenizer):
-            labels = (self.model.config.id2label[int(token["scores"].argmax())] for token in entities)
+            labels = map(self._label_of, entities)
             kind = self.get_tag(word["entity"])[1]
             word["entity"] = next((label for label in labels if self.get_tag(label)[1] == kind), word["entity"])
         return word
+
+
+def _words(tokens: list[Item]) -> list[list[Item]]:
+    starts = [at for at, token in enumerate(tokens) if not token["is_subword"]]
+    return [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
 
 
 def _joined(windows: list[list[Item]], overlap: int) -> list[Item]:

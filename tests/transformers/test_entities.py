@@ -1,7 +1,7 @@
 """`jatok.TokenClassificationPipeline`, with a model that is always right. `--full` takes all of ner_wikipedia.json."""
 
 import unicodedata
-from itertools import accumulate
+from itertools import accumulate, product
 
 import pytest
 import transformers
@@ -35,17 +35,17 @@ def tiny_model():
 
 
 class Perfect(jatok.TokenClassificationPipeline):
-    """Labels each token from its offsets. With `first_only`, a word's later tokens get a wrong label."""
+    """Labels each token from its offsets. A word's later tokens get the label `later`, if one is given."""
 
-    def find(self, text, entities, first_only=False, **options):
+    def find(self, text, entities, later=None, **options):
         encoding = self.tokenizer(text, verbose=False).encodings[0]
         self.labels = {}
         for start, end, kind in entities:
             inside = [span for span in encoding.offsets if span[0] < end and start < span[1]]
             self.labels |= {span: f"{'B' if span == inside[0] else 'I'}-{kind}" for span in inside}
         for span, word, before in zip(encoding.offsets[1:], encoding.word_ids[1:], encoding.word_ids, strict=False):
-            if first_only and word == before:
-                self.labels[span] = "B-人名"
+            if later and word == before:
+                self.labels[span] = later
         found = self(text, **options)
         assert all(entity["word"] == text[entity["start"] : entity["end"]] for entity in found)
         return [(entity["start"], entity["end"], entity["entity_group"]) for entity in found]
@@ -63,10 +63,10 @@ def perfect(name, **settings):
 @pytest.mark.parametrize("name", [V3, CHARACTERS])
 @pytest.mark.parametrize("stride", [None, 5])
 @pytest.mark.parametrize(
-    ("strategy", "first_only"),
-    [("simple", False), ("first", False), ("average", False), ("max", False), ("first", True)],
+    ("strategy", "later"),
+    [*product(["simple", "first", "average", "max"], [None, "O"]), ("first", "B-人名")],
 )
-def test_only_entities_that_cut_a_word_are_lost(name, stride, strategy, first_only, request):
+def test_only_entities_that_cut_a_word_are_lost(name, stride, strategy, later, request):
     pipeline = perfect(name, model_max_length=512 if stride is None else 24)
     rows = support.entity_rows()
     lost = inside_words = 0
@@ -76,11 +76,11 @@ def test_only_entities_that_cut_a_word_are_lost(name, stride, strategy, first_on
         words = pipeline.tokenizer.word_tokenizer.words(text)
         starts, ends = {word.start for word in words}, {word.end for word in words}
         whole = {entity for entity in entities if entity[0] in starts and entity[1] in ends}
-        found = set(pipeline.find(text, entities, first_only, aggregation_strategy=strategy, stride=stride))
+        found = set(pipeline.find(text, entities, later, aggregation_strategy=strategy, stride=stride))
         assert whole <= found, text
         assert found == whole or len(whole) < len(entities), text
         lost, inside_words = lost + len(set(entities) - found), inside_words + len(entities) - len(whole)
-    print(f"{name} {strategy} {stride=} {first_only=}: {lost} lost, {inside_words} cut a word")
+    print(f"{name} {strategy} {stride=} {later=}: {lost} lost, {inside_words} cut a word")
 
 
 @pytest.mark.parametrize("side", ["right", "left"])
@@ -99,6 +99,16 @@ def test_without_stride_a_long_text_is_truncated(side, expected):
     assert (
         pipeline.find("花子は明日、東京へ", [(0, 2, "人名"), (6, 8, "地名")], aggregation_strategy="first") == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("strategy", "expected"), [("none", ["ブ"]), ("simple", ["ブリヂストン"]), ("max", ["ブリヂストン"])]
+)
+def test_a_label_on_the_first_token_alone_is_the_words(strategy, expected):
+    pipeline = perfect(CHARACTERS)
+    pipeline.labels = {(3, 4): "B-法人名"}
+    found = pipeline("花子はブリヂストンで働く", aggregation_strategy=strategy)
+    assert [entity["word"] for entity in found] == expected
 
 
 def test_batches_given_words_and_empty_texts(toy):
