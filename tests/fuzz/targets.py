@@ -25,7 +25,8 @@ from jatok.word.mecab.derive import derive_tables
 from jatok.word.mecab.files import Dictionary
 from jatok.word.mecab.search import MecabLattice
 from jatok.word.sudachi import derive as sudachi_derive
-from jatok.word.sudachi.files import DamagedDictionary, SystemDictionary
+from jatok.word.sudachi.checked import DamagedDictionary
+from jatok.word.sudachi.files import SystemDictionary
 from jatok.word.sudachi.search import SudachiLattice
 from tests import support
 from tests.word.mecab import dictionaries
@@ -225,7 +226,7 @@ def sudachi_dictionary(data):
     path.write_bytes(content)
     with contextlib.suppress(DamagedDictionary, NotModelled):
         dictionary = SystemDictionary(path)
-        dictionary.can_skip_nul()
+        dictionary.trie().can_skip_nul()
         tables, rules = sudachi_derive.derive_tables(dictionary, characters)
         assert tables.are_safe_to_search() and rules.are_safe_with(tables)
         _search_sudachi((tables, rules))

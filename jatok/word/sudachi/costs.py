@@ -4,15 +4,20 @@ import mmap
 import struct
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from jatok.word.sudachi.files import NEW_FORMAT, read_blocks
 from jatok.word.sudachi.opening import OLD_USER_FORMAT_1, Sudachi
 from jatok.word.sudachi.settings import read_class_ranges, read_rows
+from jatok.word.sudachi.trie import SurfaceTrie
 from jatok.word.term_costs import Entry
 from jatok.word.unknown_words import CharRule, unknown_ends
+
+if TYPE_CHECKING:
+    from sudachipy import Morpheme
+
 
 _WORD_BITS = 28  # of a word id; the bits above them number the dictionary
 _OLD_HEADER_BYTES = 272
@@ -23,12 +28,13 @@ class _Layout(NamedTuple):
     matrix_at: int
     entries_at: int  # an entry starts with its left id, right id and cost
     entry_step: int
+    trie: tuple[int, int]  # its start and size
 
 
 def _new_layout(data: mmap.mmap) -> _Layout:
     """SudachiPy 0.7: named blocks."""
-    starts = {name: start for name, (start, _) in read_blocks(data).items()}
-    return _Layout(starts.get(b"ConnMatrix", 0), starts[b"Entries"], 8)
+    blocks = read_blocks(data)
+    return _Layout(blocks.get(b"ConnMatrix", (0, 0))[0], blocks[b"Entries"][0], 8, blocks[b"TrieIndex"])
 
 
 def _old_layout(data: mmap.mmap) -> _Layout:
@@ -44,9 +50,11 @@ def _old_layout(data: mmap.mmap) -> _Layout:
             data.read(2 * (length if length < 128 else (length - 128) * 256 + number(1)))
         matrix_at = data.tell()
         data.seek(2 * number(2) * number(2), 1)
-    data.seek(4 * number(4), 1)
+    trie_size = 4 * number(4)
+    trie = data.tell(), trie_size
+    data.seek(trie_size, 1)
     data.seek(number(4), 1)
-    return _Layout(matrix_at, data.tell() + 4, 6)
+    return _Layout(matrix_at, data.tell() + 4, 6, trie)
 
 
 def _map(path: Path) -> tuple[mmap.mmap, _Layout]:
@@ -62,7 +70,8 @@ class SudachiCosts:
         settings = sudachi.settings
         sudachi.files.refuse_if_changed()
         self._look_up = sudachi.dictionary.lookup
-        self._files = [_map(path) for path in (settings.system_dictionary, *settings.user_dictionaries)]
+        self._paths = settings.system_dictionary, *settings.user_dictionaries
+        self._files = list(map(_map, self._paths))
         data, layout = self._files[0]
         rights, lefts = struct.unpack_from("<2H", data, layout.matrix_at)
         self.connections = np.frombuffer(data, "<i2", lefts * rights, layout.matrix_at + 4).reshape(lefts, rights)
@@ -90,9 +99,19 @@ class SudachiCosts:
         data, layout = self._files[word_id >> _WORD_BITS]
         return struct.unpack_from("<3h", data, layout.entries_at + layout.entry_step * (word_id % 2**_WORD_BITS))
 
+    def entry_of(self, word: "Morpheme") -> Entry:
+        return Entry(*self._entry(word.word_id()))
+
+    def surfaces(self) -> str:
+        """Those of every word in every dictionary, with a NUL after each."""
+        tries = (
+            SurfaceTrie(path, np.frombuffer(data, "<u4", layout.trie[1] // 4, layout.trie[0]))
+            for path, (data, layout) in zip(self._paths, self._files, strict=True)
+        )
+        return "".join(trie.keys()[0] for trie in tries)
+
     def entries_of(self, text: str, part_of_speech: tuple[str, ...]) -> list[Entry]:
-        words = (word for word in self._look_up(text) if word.part_of_speech() == part_of_speech)
-        return [Entry(*self._entry(word.word_id())) for word in words]
+        return [self.entry_of(word) for word in self._look_up(text) if word.part_of_speech() == part_of_speech]
 
     def words_at(self, text: str, begin: int) -> list[tuple[int, int, int, int]]:
         classes = [self.classes_of(char) for char in text]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from jatok.flat.sheet import code_points
 from jatok.word.lattice.derive import Ints, Keys, NotModelled, Numbers, ranges
-from jatok.word.lattice.tables import MAX_WORD_CHARS
+from jatok.word.sudachi.checked import CheckedFile
+from jatok.word.sudachi.trie import SurfaceTrie
 
 NEW_FORMAT = b"SudachiBinaryDic"  # how a dictionary for SudachiPy 0.7 starts
 _VERSION_1 = NEW_FORMAT + (1).to_bytes(8, "little")
@@ -26,10 +27,6 @@ _ENTRY = np.dtype(
     ]
 )
 _LONGEST_PLAIN_STRING = 19  # a longer one borrows bits of its pointer for its length
-
-
-class DamagedDictionary(ValueError):
-    """Names the file and the fix."""
 
 
 def _read_number(data: mmap.mmap) -> int:
@@ -61,9 +58,9 @@ def _string_places(pointers: NDArray[np.uint32]) -> tuple[NDArray[np.int64], NDA
     return start * alignment, marker - extra_bits + more_length + np.where(extra_bits > 0, alignment, 0)
 
 
-class SystemDictionary:
+class SystemDictionary(CheckedFile):
     def __init__(self, path: Path) -> None:
-        self.path = path
+        super().__init__(path)
         with path.open("rb") as file:
             if file.read(len(_VERSION_1)) != _VERSION_1:
                 raise NotModelled("its format is another")
@@ -83,22 +80,10 @@ class SystemDictionary:
         self._require(len(matrix) >= 2 + lefts * rights, "its matrix is cut short")
         self.costs = matrix[2 : 2 + lefts * rights].reshape(lefts, rights)
 
-    def _damaged(self, reason: str) -> DamagedDictionary:
-        return DamagedDictionary(f"The Sudachi dictionary {self.path} is damaged: {reason}. Install it again.")
-
-    def _require(self, condition: object, reason: str) -> None:
-        if not condition:
-            raise self._damaged(reason)
-
     def _block(self, name: bytes, dtype: str) -> Numbers:
         start, size = self._blocks.get(name, (0, 0))
         self._require(size and start + size <= len(self._data), f"its block {name.decode()} is missing or cut short")
         return np.frombuffer(self._data, dtype, size // np.dtype(dtype).itemsize, start)
-
-    def _pick(self, items: Numbers, places: Numbers) -> Numbers:
-        self._require(not len(places) or 0 <= places.min() <= places.max() < len(items), "it points outside itself")
-        picked: Numbers = items[places]
-        return picked
 
     def field(self, name: str, ids: Numbers) -> Numbers:
         """One field of the entries with these ids."""
@@ -135,13 +120,12 @@ class SystemDictionary:
             after = after + np.maximum(own, 0)
         return self._pick(self._entry_words, ranges(first, counts)), counts
 
+    def trie(self) -> SurfaceTrie:
+        return SurfaceTrie(self.path, self._block(b"TrieIndex", "<u4"))
+
     def keys(self) -> tuple[Keys, NDArray[np.int64]]:
         """The surfaces, and the ids of their entries."""
-        spelled, offsets = self._walk_trie()
-        try:
-            codes = code_points(str(spelled.data, "utf-8"))
-        except UnicodeDecodeError as error:
-            raise self._damaged("a word is not UTF-8") from error
+        spelled, offsets = self.trie().keys()
         # At each offset is a count, and then that many differences from one id to the next.
         numbers, starts = self._numbers(self._block(b"WordPointers", "u1"))
         places = np.searchsorted(starts, offsets)
@@ -151,7 +135,7 @@ class SystemDictionary:
         steps = self._pick(numbers, ranges(places + 1, counts))
         firsts, totals = np.cumsum(counts) - counts, np.cumsum(steps)
         ids = totals - np.repeat((totals - steps)[firsts], counts)
-        return Keys.from_terminated(codes, firsts.astype(np.int32), counts.astype(np.int32)), ids
+        return Keys.from_terminated(code_points(spelled), firsts.astype(np.int32), counts.astype(np.int32)), ids
 
     def _numbers(self, data: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
         """`_read_number` for a whole block: the numbers, and where each starts."""
@@ -163,69 +147,3 @@ class SystemDictionary:
         for place in range(sizes.max()):
             numbers[sizes > place] += (data[starts[sizes > place] + place] % 128).astype(np.int64) * 128**place
         return numbers, starts
-
-    def _walk_trie(self) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
-        """Each key's UTF-8 with a 0 after it, and each key's value. It climbs from the keys' ends to the root."""
-        labels, parents, key_ends, values = self._read_trie()
-        sizes = np.zeros(len(key_ends), np.int32)
-        keys, nodes = np.arange(len(key_ends), dtype=np.int32), key_ends
-        for depth in range(1, MAX_WORD_CHARS):
-            nodes = parents[nodes]
-            self._require(nodes.min(initial=0) >= 0, "its trie is not a tree")
-            sizes[keys[nodes == 0]] = depth
-            keys, nodes = keys[nodes != 0], nodes[nodes != 0]
-            if not len(keys):
-                break
-        self._require(sizes.min() > 0, "its trie has a loop")
-        spelled = np.zeros(int(sizes.sum()) + len(sizes), np.uint8)
-        places, nodes = np.cumsum(sizes + 1) - 2, key_ends
-        while len(nodes):
-            spelled[places] = labels[nodes]
-            nodes = parents[nodes]
-            places, nodes = places[nodes != 0] - 1, nodes[nodes != 0]
-        return spelled, values
-
-    def can_skip_nul(self) -> bool:
-        """Whether SudachiPy could take an unused unit of the trie for a node's child for the byte 0."""
-        units = self._block(b"TrieIndex", "<u4")
-        is_node, offsets = ~_bit(units, _IS_VALUE), _offsets(units)
-        movers = np.flatnonzero(is_node & (offsets != 0))
-        return bool(self._pick(is_node & (units.astype(np.uint8) == 0), movers ^ offsets[movers]).any())
-
-    def _read_trie(self) -> tuple[NDArray[np.uint8], Ints, Ints, NDArray[np.uint32]]:
-        """Each node's byte and parent, and the node and value of each key.
-
-        A node's child for a byte is at `base ^ byte`, and its value at `base`.
-        """
-        units = self._block(b"TrieIndex", "<u4")
-        self._require(len(units) and len(units) % 256 == 0, "its trie is cut short")
-        slots = np.arange(len(units), dtype=np.int32)
-        labels = units.astype(np.uint8)
-        is_node = ~_bit(units, _IS_VALUE) & (labels != 0)
-        is_node[0] = True
-        bases = slots ^ _offsets(units)
-        # An unused unit looks like a node that is its own base, so the other nodes are written over those.
-        owners = np.where(is_node & (bases == slots), slots, np.int32(-1))
-        movers = slots[is_node & (bases != slots)]
-        self._pick(owners, bases[movers])
-        owners[bases[movers]] = movers
-        if (owners[bases[movers]] != movers).any():
-            raise NotModelled("its trie shares nodes between words")
-        key_ends = slots[is_node & _bit(units, _HAS_VALUE)]
-        self._require(len(key_ends) and key_ends[0] != 0, "it has no words, or an empty one")
-        return labels, owners[slots ^ labels], key_ends, units[bases[key_ends]] % 2**_IS_VALUE
-
-
-# The bits of a unit of the trie. The lowest eight are its byte, and those from _OFFSET on lead to its base.
-_HAS_VALUE, _OFFSET_IS_SCALED, _OFFSET, _IS_VALUE = 8, 9, 10, 31
-
-
-def _bit(units: NDArray[np.uint32], place: int) -> NDArray[np.bool_]:
-    is_set: NDArray[np.bool_] = units & np.uint32(2**place) != 0
-    return is_set
-
-
-def _offsets(units: NDArray[np.uint32]) -> Ints:
-    offsets = (units >> np.uint32(_OFFSET)).astype(np.int32)
-    offsets[_bit(units, _OFFSET_IS_SCALED)] *= 256
-    return offsets

@@ -64,7 +64,7 @@ class Lattices:
         import_module("numpy.ma")  # `np.unique` would import it, in a way that is not safe during a fork
         self._sudachi.files.refuse_if_changed()
         dictionary = SystemDictionary(self._sudachi.settings.system_dictionary)
-        if dictionary.can_skip_nul():
+        if dictionary.trie().can_skip_nul():
             raise NotModelled("its words can match across a NUL")
         rewrite = self._sudachi.dictionary.text_normalizer().normalize
         return derive_tables(dictionary, derive_characters(self._sudachi.settings, rewrite))

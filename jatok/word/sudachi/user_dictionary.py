@@ -3,21 +3,29 @@
 import csv
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jatok.system.extras import require
 from jatok.text.normalize import nfkc
 from jatok.word.sudachi.costs import SudachiCosts
 from jatok.word.sudachi.files import NEW_FORMAT
+from jatok.word.sudachi.longer_words import Part, longer_words
 from jatok.word.sudachi.numerals import number_entries
 from jatok.word.sudachi.opening import Sudachi
 from jatok.word.sudachi.rules import NUMERAL
-from jatok.word.term_costs import Analyser, Entry, TermCosts
+from jatok.word.sudachi.settings import is_sudachipy_06
+from jatok.word.term_costs import HIGHEST_COST, Analyser, Entry, TermCosts
 from jatok.word.terms import Term
+
+if TYPE_CHECKING:
+    from sudachipy import Morpheme
+
 
 _NOUN = ("名詞", "普通名詞", "一般", "*", "*", "*")
 _MOST_USER_DICTIONARIES = 14
+_NEVER_FOUND = Entry(-1, -1, 0)
 _LONG_SOUNDS = re.compile("[-ー⁓〜〰]{2,}")
 
 
@@ -33,33 +41,78 @@ def _escaped(cell: str) -> str:
     return re.sub(r'[\\,"]', lambda found: f"\\u{ord(found[0]):04x}", cell)
 
 
-def _row(key: str, entry: Entry, term: Term) -> tuple[str | int, ...]:
-    tags = (*term.part_of_speech, *"******")[:6]
-    described = [_escaped(cell or "*") for cell in (term.text, *tags, term.reading, term.normalized)]
-    return _escaped(key), *entry, *described, "*", "A", "*", "*", "*"  # "A": it stays whole in every mode
+def _described(key: str, word: "Morpheme") -> Term:
+    return Term(key, word.part_of_speech(), word.reading_form(), word.normalized_form())
 
 
-def _rows(sudachi: Sudachi, terms: Iterable[Term]) -> Iterator[tuple[str | int, ...]]:
-    files = SudachiCosts(sudachi)
+class _Source:
+    """The rows of the builder's CSV. One refers to another by its number, after a U."""
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[str | int, ...]] = []
+        self._hidden: dict[tuple[str, Term, str], int] = {}
+
+    def add(
+        self, key: str, entry: Entry, term: Term, form: str = "*", parts: Sequence[Sequence[int]] = ((), ())
+    ) -> None:
+        """`form` is its dictionary form. Without `parts` for modes A and B, it stays whole in each."""
+        tags = (*term.part_of_speech, *"******")[:6]
+        described = [_escaped(cell or "*") for cell in (term.text, *tags, term.reading, term.normalized)]
+        splits = ["/".join(f"U{number}" for number in numbers) or "*" for numbers in parts]
+        self.rows.append((_escaped(key), *entry, *described, form, "C" if any(parts) else "A", *splits, "*"))
+
+    def hidden(self, key: str, term: Term, form: str = "*") -> int:
+        """The number of a row that the search never finds, for others to refer to."""
+        if (key, term, form) not in self._hidden:
+            self._hidden[key, term, form] = len(self.rows)
+            self.add(key, _NEVER_FOUND, term, form)
+        return self._hidden[key, term, form]
+
+    def form_of(self, key: str, word: "Morpheme") -> str:
+        """Refers to a word's dictionary form. SudachiPy 0.6 takes no U here."""
+        if (form := word.dictionary_form()) == key:
+            return "*"
+        return f"{'' if is_sudachipy_06() else 'U'}{self.hidden(form, _described(form, word))}"
+
+
+def _rows(sudachi: Sudachi, terms: Iterable[Term]) -> list[tuple[str | int, ...]]:
+    files, source = SudachiCosts(sudachi), _Source()
     costs = TermCosts(Analyser(files.words_at, files.connections, skips_spaces=False))
     analyser = sudachi.new_analyser("C", None, None)
     by_key = {_key(sudachi, term.text): term for term in terms}
     for number, entries in number_entries({*"".join(by_key)}, files, analyser):
         costs.added[number] = entries
         described = Term(number, NUMERAL, analyser.tokenize(number)[0].reading_form(), number)
-        yield from (_row(number, entry, described) for entry in entries)
+        for entry in entries:
+            source.add(number, entry, described)
     costs.add(by_key)
     for key, term in by_key.items():
-        parts = list(analyser.tokenize(term.text))
-        # A term that is a word already keeps what the dictionary says of it.
-        whole = parts[0] if len(parts) == 1 and not parts[0].is_oov() else None
-        described = Term(
-            term.text,
-            term.part_of_speech or (whole.part_of_speech() if whole else _NOUN),
-            term.reading or "".join(part.reading_form() for part in parts),
-            term.normalized or (whole.normalized_form() if whole and whole.part_of_speech() != NUMERAL else term.text),
-        )
-        yield from (_row(key, entry, described) for entry in costs.added[key])
+        by_key[key] = _filled_in(term, list(analyser.tokenize(term.text)))
+        for entry in costs.added[key]:
+            source.add(key, entry, by_key[key])
+
+    def number_of(part: Part) -> int:
+        if part.word is None:
+            return source.hidden(part.key, by_key[part.key])
+        return source.hidden(part.key, _described(part.key, part.word), source.form_of(part.key, part.word))
+
+    for key, word, by_mode in longer_words(sudachi, files.surfaces(), by_key):
+        entry = files.entry_of(word)
+        cheaper = entry._replace(cost=max(entry.cost - 1, -HIGHEST_COST))
+        parts = [list(map(number_of, parts)) for parts in by_mode]
+        source.add(key, cheaper, _described(key, word), source.form_of(key, word), parts)
+    return source.rows
+
+
+def _filled_in(term: Term, parts: list["Morpheme"]) -> Term:
+    """A term that is a word already keeps what the dictionary says of it."""
+    whole = parts[0] if len(parts) == 1 and not parts[0].is_oov() else None
+    return Term(
+        term.text,
+        term.part_of_speech or (whole.part_of_speech() if whole else _NOUN),
+        term.reading or "".join(part.reading_form() for part in parts),
+        term.normalized or (whole.normalized_form() if whole and whole.part_of_speech() != NUMERAL else term.text),
+    )
 
 
 def compile_terms(sudachi: Sudachi, terms: Iterable[Term]) -> bytes:
