@@ -1,18 +1,27 @@
 """Finds frequent runs of nouns, such as 主務 / 省令, that are worth making one word."""
 
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from jatok.corpus.counts import forget_rarest
+from jatok.corpus.reader import Corpus
 from jatok.corpus.shard import Shard
-from jatok.corpus.workers import Task
+from jatok.corpus.workers import Task, Workers
 from jatok.extension.entries import pieces_of, tokens_of_words, weightiest
 from jatok.extension.merges import Piece, Unit, best_merges
 from jatok.pipeline.pipeline import Pipeline
 from jatok.word.base import WordTokenizer
 
 Run = tuple[tuple[str, str], ...]  # each word, with its part of speech
+
+
+class Runs(NamedTuple):
+    counts: dict[Run, int]  # for the whole corpus
+    step: int  # what one sighting counts for
+
 
 # As ipadic, UniDic and Sudachi name them.
 _PREFIXES = ("接頭辞", "接頭詞")
@@ -22,39 +31,52 @@ _LONGEST_RUN = 16  # words
 _SHORT_ENOUGH = re.compile(r"[^\n。]{1,2000}。?")  # parts of speech are given for a limited length at a time
 _LEAST_SAVING = 2  # a run that occurs once is no term
 _MOST_RUNS = 500_000
+_LEAST_SAMPLE_CHARS = 2_000_000
+_SAMPLE_CHARS_PER_ENTRY = 1000
 
 
 def _runs_in(words: WordTokenizer, sentence: str) -> Iterator[Run]:
+    normalise = words.normalizer().function
     run: list[tuple[str, str]] = []
-    end = 0
-    for word, tag in zip(words.words(sentence), words.parts_of_speech(sentence), strict=True):
+    previous_end = 0
+    for (word, start, end, _), tag in zip(words.words(sentence), words.parts_of_speech(sentence), strict=True):
         # ipadic calls unknown symbols nouns. A word that lower-casing changed would not be found under its entry.
-        spelled = words.normalizer().function(sentence[word.start : word.end])
-        belongs = tag in _IN_COMPOUNDS and word.text.isalnum() and word.text == spelled
-        if run and (not belongs or word.start != end or len(run) == _LONGEST_RUN):
+        belongs = tag in _IN_COMPOUNDS and word.isalnum() and word == normalise(sentence[start:end])
+        if run and (not belongs or start != previous_end or len(run) == _LONGEST_RUN):
             yield tuple(run)
             run = []
         if belongs:
-            run.append((word.text, tag))
-        end = word.end
+            run.append((word, tag))
+        previous_end = end
     yield tuple(run)
 
 
-class CountRuns(Task[Counter[Run]]):
-    def __init__(self, words: WordTokenizer) -> None:
-        self.words = words
+class _CountRuns(Task[Counter[Run]]):
+    """Reads one sentence in `step`, at random but the same ones each time."""
+
+    def __init__(self, words: WordTokenizer, step: int) -> None:
+        self.words, self.step = words, step
 
     def __call__(self, shard: Shard) -> Counter[Run]:
         return shard.apply(self._count)
 
     def _count(self, texts: Sequence[str]) -> Counter[Run]:
-        sentences = (sentence for text in texts for sentence in _SHORT_ENOUGH.findall(text))
+        chance = random.Random(sum(map(len, texts)))
+        sentences = (
+            found for text in texts for found in _SHORT_ENOUGH.findall(text) if chance.random() * self.step < 1
+        )
         return Counter(run for sentence in sentences for run in _runs_in(self.words, sentence) if len(run) > 1)
 
 
-def add_runs(total: Counter[Run], more: Counter[Run]) -> None:
-    total.update(more)
-    forget_rarest(total, _MOST_RUNS)
+def count_runs(words: WordTokenizer, corpus: Corpus, workers: Workers, counts: Mapping[str, int], limit: int) -> Runs:
+    """Parts of speech are slow to get, and only frequent runs matter, so a large corpus is sampled."""
+    chars = sum(len(word) * count for word, count in counts.items())
+    step = max(1, chars // max(_LEAST_SAMPLE_CHARS, _SAMPLE_CHARS_PER_ENTRY * limit))
+    total: Counter[Run] = Counter()
+    for more in workers.run(_CountRuns(words, step), corpus):
+        total.update(more)
+        forget_rarest(total, _MOST_RUNS)
+    return Runs({run: count * step for run, count in total.items()}, step)
 
 
 def _pieces_of_run(run: Run, cut: Mapping[str, list[str]]) -> list[Piece]:
@@ -71,16 +93,18 @@ def _pieces_of_run(run: Run, cut: Mapping[str, list[str]]) -> list[Piece]:
 
 
 def choose_compounds(
-    pipeline: Pipeline, fixed: list[str], counts: Mapping[str, int], runs: Mapping[Run, int], limit: int
+    pipeline: Pipeline, fixed: list[str], counts: Mapping[str, int], runs: Runs, limit: int
 ) -> list[str]:
     """Those of the `limit` best entries that are compounds. Plain words compete with them for the room."""
     alone = Counter(counts)
-    for run, count in runs.items():
+    for run, count in runs.counts.items():
         for word, _ in run:
             alone[word] -= count
     cut = tokens_of_words(pipeline, fixed, list(alone))
     unknown = [pipeline.vocabulary.unk_token]
     units: list[Unit] = [(pieces_of(cut[word]), count) for word, count in alone.items() if count > 0]
-    units += ((_pieces_of_run(run, cut), n) for run, n in runs.items() if all(cut[word] != unknown for word, _ in run))
-    merges = best_merges(weightiest(units, limit), limit, set(), _LEAST_SAVING)
+    for run, count in runs.counts.items():
+        if all(cut[word] != unknown for word, _ in run):
+            units.append((_pieces_of_run(run, cut), count))
+    merges = best_merges(weightiest(units, limit), limit, set(), _LEAST_SAVING * runs.step)
     return [merge.entry for merge in merges if merge.is_compound]

@@ -1,7 +1,6 @@
 """Extends a pretrained model's vocabulary for a corpus. Every id that it has stays."""
 
 import os
-from collections import Counter
 from collections.abc import Callable
 
 from jatok.corpus.locations import PathName
@@ -9,7 +8,7 @@ from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.reader import Corpus, Progress, no_text
 from jatok.corpus.sources import CorpusSource, as_corpus
 from jatok.corpus.workers import Workers
-from jatok.extension.compounds import CountRuns, Run, add_runs, choose_compounds
+from jatok.extension.compounds import choose_compounds, count_runs
 from jatok.extension.entries import missing_characters, saving_entries, with_entries
 from jatok.extension.spool import readable_again
 from jatok.extension.summary import ExtensionSummary, summarise
@@ -74,9 +73,7 @@ def extend_tokenizer(
         entries += missing_characters(old, entries, counts)[: add - len(entries)]
         terms: list[str] = []
         if compounds:
-            runs: Counter[Run] = Counter()
-            for more in workers.run(CountRuns(words), source):
-                add_runs(runs, more)
+            runs = count_runs(words, source, workers, counts, add)
             terms = choose_compounds(old, entries, counts, runs, add - len(entries))
         if terms:
             # Compounds that overlap compete in the word tokenizer, and one that never wins needs no entry.

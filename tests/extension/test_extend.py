@@ -83,6 +83,13 @@ def test_compounds(small, word):
     assert tokenizer.tokenize("主務省令の") == ["主務省令", "の"]
 
 
+def test_a_sample_finds_the_commonest_compound(small, monkeypatch):
+    monkeypatch.setattr("jatok.extension.compounds._LEAST_SAMPLE_CHARS", 1000)
+    texts = ["東京の花子", "主務省令で定める"] * 1000  # every other line, as a fixed step could miss
+    _, summary = extend(texts, jatok.Tokenizer.from_pretrained(small), add=1, compounds=True)
+    assert summary.savings == {"主務省令": 2000}
+
+
 def test_a_character_model_gains_characters(tmp_path):
     folder = support.write_model(tmp_path / "model", [*support.SPECIALS, "花"], subword_tokenizer_type="character")
     assert new_entries(jatok.extend_tokenizer(["花子と子"], folder, add=9), 6) == ["子", "と"]
