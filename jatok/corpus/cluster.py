@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from jatok.corpus.files import InputFile
@@ -27,6 +28,8 @@ R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 120
+_UNITS_PER_THREAD = 3  # in a batch
+_BATCHES_AHEAD = 3
 _MERGED_AT_ONCE = 8
 _THREADS_THAT_A_DRIVER_FEEDS = 5
 
@@ -53,7 +56,7 @@ def _do_shard(payload: bytes, shard: Shard) -> object:
     return _checked_task(payload)(shard)
 
 
-def _do_unit(payload: bytes, work: bytes) -> object:
+def _do_unit(work: bytes, payload: bytes) -> object:
     job, unit = pickle.loads(work)
 
     def run(shards: Iterable[Shard]) -> Iterator[object]:
@@ -108,7 +111,7 @@ class ClusterSession(Session):
     def map(self, job: Job[R], units: Sequence[Unit], task: Task[object] | None = None) -> Iterator[R]:
         if not self.shares_units:
             return super().map(job, units, task)
-        return (future.result() for future in self._finished(job, units, task))
+        return chain.from_iterable(map(self._client.gather, self._finished(job, units, task)))
 
     def merged(self, job: Job[R], units: Sequence[Unit], task: Task[object], merge: Callable[[Iterable[R]], R]) -> R:
         """The workers merge neighbours into a tree, and only its root comes here."""
@@ -120,7 +123,7 @@ class ClusterSession(Session):
             heights, futures = zip(*waiting[-count:], strict=True)
             waiting[-count:] = [(heights[0] + 1, self._client.submit(_merge, merge, *futures, pure=False, priority=1))]
 
-        for future in self._finished(job, units, task):
+        for future in chain.from_iterable(self._finished(job, units, task)):
             waiting.append((0, future))
             while len(waiting) >= _MERGED_AT_ONCE and waiting[-_MERGED_AT_ONCE][0] == waiting[-1][0]:
                 merge_last(_MERGED_AT_ONCE)
@@ -136,28 +139,33 @@ class ClusterSession(Session):
                 self._payloads[task] = self._client.submit(bytes, payload, pure=False)
             return self._payloads[task]
 
-    def _finished(self, job: Job[R], units: Sequence[Unit], task: Task[object] | None) -> Iterator["Future"]:
-        """Each unit's future, once it is done. Its result stays on the worker until somebody asks."""
-        pending: deque[tuple[Unit, Future]] = deque()
+    def _finished(self, job: Job[R], units: Sequence[Unit], task: Task[object] | None) -> Iterator[list["Future"]]:
+        """The futures of a few units at a time, once they are done. Results stay on the workers until somebody asks.
+
+        Each message costs the driver and the scheduler more than a unit's planning does, so units go in batches.
+        """
+        pending: deque[tuple[list[Unit], list[Future]]] = deque()
         payload, wait = self._payload(task), require("distributed", "cluster").wait
 
-        def oldest() -> "Future":
-            unit, future = pending.popleft()
-            with self._client.as_current():
-                wait([future])
-            if future.status == "error":
-                future.result()
-            if task:
-                self.advance(unit.corpus.total_bytes() or 0)
-            return future
+        def oldest() -> list["Future"]:
+            batch, futures = pending.popleft()
+            for unit, future in zip(batch, futures, strict=True):
+                with self._client.as_current():
+                    wait([future])
+                if future.status == "error":
+                    future.result()
+                if task:
+                    self.advance(unit.corpus.total_bytes() or 0)
+            return futures
 
-        for unit in units:
-            # Already pickled, or Dask would search the unit for futures, and rebuild its tuples.
-            pending.append((unit, self._client.submit(_do_unit, payload, pickle.dumps((job, unit)), pure=False)))
-            if len(pending) > 8 * self._remote_threads:
+        rest = iter(units)
+        while batch := list(islice(rest, _UNITS_PER_THREAD * self._remote_threads)):
+            # Already pickled, or Dask would search each unit for futures, and rebuild its tuples.
+            works = [pickle.dumps((job, unit)) for unit in batch]
+            pending.append((batch, self._client.map(_do_unit, works, payload=payload, pure=False)))
+            if len(pending) == _BATCHES_AHEAD:
+                yield oldest()
                 self._remote_threads = sum(self._client.nthreads().values()) or 1  # workers come and go
-                while len(pending) > 4 * self._remote_threads:
-                    yield oldest()
         while pending:
             yield oldest()
 
