@@ -12,6 +12,7 @@ import jatok
 from benchmarks import texts
 from benchmarks.calls import pair_for, ratio, samples
 from benchmarks.measure import Row, speed_up, timed
+from benchmarks.models import model_rows
 from jatok.transformers.original import original_class
 
 _V3 = texts.MODELS["unidic-lite"][0]
@@ -121,3 +122,4 @@ def interface_rows():
     yield _once("`save_pretrained`", _save)
     yield _once("`copy.deepcopy`, then one call", lambda t: copy.deepcopy(t)("東京"))
     yield _once("Setting `padding_side`, then one call", lambda t: setattr(t, "padding_side", "right") or t("東京"))
+    yield from model_rows()
