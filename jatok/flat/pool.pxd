@@ -1,6 +1,6 @@
 cdef class IdleObjects:
-    cdef object _make
-    cdef readonly list idle
+    cdef object _make, _pop, _append
+    cdef readonly object idle
 
     cpdef take(self)
     cpdef give_back(self, item)

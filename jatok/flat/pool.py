@@ -1,5 +1,6 @@
 """Scratch objects that are expensive to make and belong to one thread at a time."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -11,16 +12,17 @@ class IdleObjects:
 
     def __init__(self, make: Callable[[], Any]) -> None:
         self._make = make
-        self.idle: list[Any] = []
+        self.idle: deque[Any] = deque()  # a list would free its memory each time that it became empty
+        self._pop, self._append = self.idle.pop, self.idle.append
 
     def take(self) -> Any:
         try:
-            return self.idle.pop()
+            return self._pop()
         except IndexError:
             return self._make()
 
     def give_back(self, item: Any) -> None:
-        self.idle.append(item)
+        self._append(item)
 
 
 class Pool(IdleObjects, Generic[T]):

@@ -5,8 +5,10 @@ from jatok.flat.spans cimport Span, Spans
 
 cdef int UNKNOWN_WORD, _LAST_SPACE, _LARGEST_KEPT
 cdef const unsigned char[::1] _IS_SPACE
+cdef list _CHARACTERS
 
 cpdef str text_of(Buffer chars, Py_ssize_t begin, Py_ssize_t end)
+cdef str _character(int code)
 
 
 @cython.final
@@ -36,8 +38,8 @@ cdef class Sheet:
     cdef bint is_space(self, Py_ssize_t position) noexcept nogil
     cpdef str text(self, Py_ssize_t begin, Py_ssize_t end)
 
-    @cython.locals(at=Py_ssize_t, span=Span)
+    @cython.locals(at=Py_ssize_t, span=Span, is_single=bint)
     cpdef list span_texts(self)
 
     @cython.locals(at=Py_ssize_t, span=Span)
-    cpdef list located_words(self)
+    cpdef list located_words(self, kind)

@@ -3,7 +3,7 @@
 import codecs
 import mmap
 import sys
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,13 @@ from jatok.flat.kinds import UNKNOWN_WORD
 from jatok.flat.pool import Pool
 from jatok.flat.spans import Spans
 
+T = TypeVar("T", bound=tuple[object, ...])
+
 _NATIVE_UTF32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
 _decode_utf32: Any = codecs.utf_32_le_decode if sys.byteorder == "little" else codecs.utf_32_be_decode
 _LARGEST_KEPT = 1 << 16
 _LAST_SPACE = 0x3000
+_CHARACTERS: list[str | None] = [None] * 0x10000  # each made on first use
 _IS_SPACE = bytes(map(str.isspace, map(chr, range(_LAST_SPACE + 1))))
 
 
@@ -32,6 +35,16 @@ def code_point_table() -> memoryview:
 def text_of(chars: Buffer, begin: int, end: int) -> str:
     text: str = _decode_utf32(chars.array[begin:end], "surrogatepass", True)[0]
     return text
+
+
+def _character(code: int) -> str:
+    """Half of all words are one character. They share their strings, which saves making and freeing each."""
+    if code >= len(_CHARACTERS):
+        return chr(code)
+    character = _CHARACTERS[code]
+    if character is None:
+        character = _CHARACTERS[code] = chr(code)
+    return character
 
 
 class Sheet:
@@ -143,20 +156,22 @@ class Sheet:
     def span_texts(self) -> list[str]:
         """The characters of each span. Once a text is split, these are its words."""
         chars = self.text(0, self.chars.size)
-        texts = []
+        texts = [""] * self.spans.size
         for at in range(self.spans.size):
             span = self.spans.data[at]
-            texts.append(chars[span.begin : span.end])
+            is_single = span.end - span.begin == 1
+            texts[at] = _character(self.chars.data[span.begin]) if is_single else chars[span.begin : span.end]
         return texts
 
-    def located_words(self) -> list[tuple[str, int, int, bool]]:
-        """Each span's characters, its source, and whether it is an unknown word. Needs `aligned`."""
+    def located_words(self, kind: type[T]) -> list[T]:
+        """A named tuple for each span: its characters, its source, and whether it is unknown. Needs `aligned`."""
         texts = self.span_texts()
         words = []
         for at in range(self.spans.size):
             span = self.spans.data[at]
             start = self.source_start(span.begin, span.end)
-            words.append((texts[at], start, self.source_end(span.begin, span.end), span.kind == UNKNOWN_WORD))
+            fields = (texts[at], start, self.source_end(span.begin, span.end), span.kind == UNKNOWN_WORD)
+            words.append(tuple.__new__(kind, fields))  # at a third of the cost of calling the class
         return words
 
 

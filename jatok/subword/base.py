@@ -55,10 +55,10 @@ class SubwordTokenizer:
         if self._tokens_by_id is None:
             self._tokens_by_id = self.vocabulary.tokens_by_id()
         known = self._tokens_by_id
-        tokens = []
+        tokens = [""] * sheet.ids.size
         for position in range(sheet.ids.size):
             token_id = sheet.ids.data[position]
-            tokens.append(known[token_id] if 0 <= token_id < len(known) else self.vocabulary.token_of(token_id))
+            tokens[position] = known[token_id] if 0 <= token_id < len(known) else self.vocabulary.token_of(token_id)
         if sheet.spellings is not None:
             for position, spelling in sheet.spellings.items():
                 tokens[position] = spelling

@@ -12,12 +12,12 @@ class Steps:
 
     def __init__(self, tokenizer: object, own: dict[str, object]) -> None:
         self._kind = type(tokenizer)
-        self._own = own
+        self._own = list(own.items())
         self._is_assigned = not vars(tokenizer).keys().isdisjoint(own)
 
     def are_own(self) -> bool:
         """Looks at the class each time, because nothing tells us when it, or a class above it, is patched."""
-        for name, method in self._own.items():
+        for name, method in self._own:
             if getattr(self._kind, name, None) is not method:
                 return False
         return not self._is_assigned

@@ -3,6 +3,10 @@ cimport cython
 from jatok.transformers.derived cimport Derived
 
 
+cdef class _Getter:
+    cdef object _get
+
+
 @cython.final
 cdef class Subwords:
     cdef object _owner

@@ -14,15 +14,26 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class UnlessAssigned(Generic[T]):
+class _Getter:
+    """`UnlessAssigned` without its type parameter, which a compiled class cannot have."""
+
+    def __init__(self, get: Callable[[Any], object]) -> None:
+        self._get = get
+
+    def __get__(self, instance: object, owner: type | None) -> object:
+        return self if instance is None else self._get(instance)
+
+
+class UnlessAssigned(_Getter, Generic[T]):
     """Like `property`, but a program may assign its own value over it."""
 
     def __init__(self, get: Callable[[Any], T]) -> None:
-        self._get = get
+        _Getter.__init__(self, get)
         self.__doc__ = get.__doc__
 
-    def __get__(self, instance: object, owner: type | None = None) -> T:
-        return self if instance is None else self._get(instance)  # type: ignore[return-value]
+    if TYPE_CHECKING:
+
+        def __get__(self, instance: object, owner: type | None) -> T: ...
 
 
 def token_id_attribute(name: str) -> UnlessAssigned[int | None]:

@@ -23,9 +23,6 @@ class Word(NamedTuple):
     unknown: bool = False
 
 
-_as_word = partial(tuple.__new__, Word)  # `Word._make`, at a third of its cost
-
-
 class WordTokenizer:
     """Normalises text and cuts it into words. A new one needs only `segment`."""
 
@@ -48,7 +45,7 @@ class WordTokenizer:
 
     def words(self, text: str) -> list[Word]:
         """The words of a text with their character positions."""
-        return list(map(_as_word, self._read_words(text, (), True, Sheet.located_words)))
+        return self._read_words(text, (), True, lambda sheet: sheet.located_words(Word))
 
     def parts_of_speech(self, text: str) -> list[str]:
         """A tag for each of `words(text)`, empty if this tokenizer has none."""
