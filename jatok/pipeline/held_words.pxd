@@ -14,6 +14,7 @@ cdef class HeldWords:
     cdef IdleObjects _splitters
 
     cdef bint is_current(self) except -1
+    cdef bint lower_cases(self) except -1
     cdef Normalizer normalizer(self)
 
     @cython.locals(splitter=Splitter)

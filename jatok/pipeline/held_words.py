@@ -28,6 +28,9 @@ class HeldWords:
     def is_current(self) -> bool:
         return not self.is_repeatable or self._attributes == self._original.__dict__
 
+    def lower_cases(self) -> bool:
+        return bool(self._words.do_lower_case)
+
     def normalizer(self) -> Normalizer:
         return self._normalizer if self.is_repeatable else _checked_normalizer(self._words)
 

@@ -7,6 +7,7 @@ from jatok.pipeline.held_words cimport HeldWords
 from jatok.pipeline.options cimport EncodeOptions
 from jatok.pipeline.rows cimport Rows
 from jatok.subword.base cimport SubwordTokenizer
+from jatok.text.added_tokens cimport AddedTokens
 
 cdef IdleObjects _WORKSPACES
 cdef Chunk _NO_CHUNK
@@ -16,7 +17,8 @@ cdef int NONE
 
 @cython.final
 cdef class Pipeline:
-    cdef readonly object config, model, words, special_tokens, vocabulary, added_tokens
+    cdef readonly object config, model, words, special_tokens, vocabulary
+    cdef AddedTokens _added_as_written, _added_in_any_case
     cdef readonly SubwordTokenizer model_subwords, subwords
     cdef readonly Column frame_ids
     cdef HeldWords _held_words
@@ -30,6 +32,7 @@ cdef class Pipeline:
 
     @cython.locals(chunk=Chunk)
     cdef Chunk _new_chunk(self, HeldWords words, EncodeOptions options)
+    cdef AddedTokens _added_for(self, HeldWords words)
     cdef HeldWords _current_words(self)
 
     @cython.locals(chunk=Chunk, taken=Py_ssize_t)

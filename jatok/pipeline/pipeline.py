@@ -48,7 +48,8 @@ class Pipeline:
         self._held_words = HeldWords(words)
         self.special_tokens = config.special_tokens
         self.vocabulary = Vocabulary(model, config.added_tokens, config.named_tokens.get("unk_token", ""))
-        self.added_tokens = AddedTokens(config.added_tokens, config.do_lower_case)
+        self._added_as_written = AddedTokens(config.added_tokens, False)
+        self._added_in_any_case = AddedTokens(config.added_tokens, True) if config.do_lower_case else None
         self.model_subwords = subword_type(config.subword_tokenizer_type).create(self.vocabulary, config.max_word_chars)
         self.subwords = self.model_subwords if config.do_subword_tokenize else SubwordTokenizer(self.vocabulary)
         self._decoder: Decoder | None = None
@@ -122,6 +123,16 @@ class Pipeline:
         tokens = self.subwords.tokens(rows.sheet)
         return [tokens[begin:end] for begin, end in pairwise([0, *rows.sheet.sequence_ends.copy().tolist()])]
 
+    @property
+    def added_tokens(self) -> AddedTokens:
+        return self._added_for(self._current_words())
+
+    def _added_for(self, words: HeldWords) -> AddedTokens:
+        """A program that stops the words' lower-casing stops that of added tokens too."""
+        if self._added_in_any_case is not None and words.lower_cases():
+            return self._added_in_any_case
+        return self._added_as_written
+
     def _current_words(self) -> HeldWords:
         words = self._held_words
         if not words.is_current():
@@ -176,7 +187,7 @@ class Pipeline:
             # Each word gives a token, so the words after these would only be truncated away.
             sheet.words_wanted = min(options.max_length + 1, 1 << 30)
 
-        ingest(rows, words.normalizer(), None if options.split_special_tokens else self.added_tokens)
+        ingest(rows, words.normalizer(), None if options.split_special_tokens else self._added_for(words))
         sheet.has_word_ends = aligned or self.subwords.needs_word_ends or not to_rows
         words.split(sheet, self.special_tokens)
         if to_rows:

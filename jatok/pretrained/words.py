@@ -8,7 +8,6 @@ from jatok.pretrained.config import CUSTOM_WORDS, TOKENIZER_CLASS, Config
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.system.notices import say_once
-from jatok.text.added_tokens import AddedToken
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, of_type, resolve_name
 from jatok.word.engines import Engine, NoLattice
@@ -75,28 +74,20 @@ def as_saved(config: Config, words: object) -> Config:
     if not config.do_word_tokenize:
         return config
     if not isinstance(words, WordTokenizer) or has_replaced_parts(words):
-        say_once(
-            "a folder cannot hold the objects that were assigned to this tokenizer's word tokenizer. "
-            "Assign them again after loading, or it will give other ids."
-        )
+        say_not_saved("the objects that were assigned to this tokenizer's word tokenizer")
     if not isinstance(words, WordTokenizer):
         return config
-    return replace(config.with_word_tokenizer(words), added_tokens=_matching_as_before(config, words.do_lower_case))
+    for name in words.unsaved_settings:
+        if getattr(words, name) != getattr(type(words), name):
+            say_not_saved(f"the word tokenizer's `{name}`")
+    if words.do_lower_case and not config.do_lower_case:  # set later, so added tokens still match only as written
+        tokens = {token_id: token._replace(normalized=False) for token_id, token in config.added_tokens.items()}
+        config = replace(config, added_tokens=tokens)
+    return config.with_word_tokenizer(words)
 
 
-def _matching_as_before(config: Config, do_lower_case: bool) -> dict[int, AddedToken]:
-    """A folder has one `do_lower_case` for words and added tokens, but a program may have changed only the words'."""
-    tokens = dict(config.added_tokens)
-    for token_id, token in config.added_tokens.items():
-        has_case = token.content.lower() != token.content.upper()
-        if bool(do_lower_case) != bool(config.do_lower_case) and has_case and token.normalized and not token.special:
-            if not do_lower_case:
-                raise ValueError(
-                    f"The added token {token.content!r} matches in any letter case, but the word tokenizer no longer "
-                    "lower-cases, and a folder cannot say both. Load the tokenizer with `do_lower_case=False` instead."
-                )
-            tokens[token_id] = token._replace(normalized=False)
-    return tokens
+def say_not_saved(what: str) -> None:
+    say_once(f"a folder cannot hold {what}. Make that change again after loading, or it will give other ids.")
 
 
 def other_class(settings: Mapping[str, object]) -> str | None:

@@ -33,11 +33,6 @@ class _BaseV4(PreTrainedTokenizer):  # type: ignore[misc]
         second = [] if token_ids_1 is None else [0] * len(token_ids_1) + [1]
         return [1] + [0] * len(token_ids_0) + [1] + second
 
-    def create_token_type_ids_from_sequences(
-        self, token_ids_0: list[int], token_ids_1: list[int] | None = None
-    ) -> list[int]:
-        return [0] * (len(token_ids_0) + 2) + ([] if token_ids_1 is None else [1] * (len(token_ids_1) + 1))
-
 
 class _BaseV5(PreTrainedTokenizer):  # type: ignore[misc]
     """5.x dropped two methods that many programs still call."""

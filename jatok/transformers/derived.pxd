@@ -7,8 +7,7 @@ from jatok.word.snapshot cimport has_replaced_tokenize
 
 @cython.final
 cdef class Steps:
-    cdef object _kind
-    cdef list _own
+    cdef list _steps
     cdef bint _is_assigned
 
     cpdef bint are_own(self) except -1

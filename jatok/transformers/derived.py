@@ -6,19 +6,21 @@ from jatok.transformers.request import Request
 from jatok.word.base import WordTokenizer
 from jatok.word.snapshot import has_replaced_tokenize
 
+# A class, or None for the tokenizer's own; a method's name; and the method that it had when jatok was imported.
+Step = tuple[type | None, str, object]
+
 
 class Steps:
     """Methods whose work the pipeline does. If a program has replaced one, the inherited code runs, and calls it."""
 
-    def __init__(self, tokenizer: object, own: dict[str, object]) -> None:
-        self._kind = type(tokenizer)
-        self._own = list(own.items())
-        self._is_assigned = not vars(tokenizer).keys().isdisjoint(own)
+    def __init__(self, tokenizer: object, steps: list[Step]) -> None:
+        self._steps = [(owner or type(tokenizer), name, method) for owner, name, method in steps]
+        self._is_assigned = not vars(tokenizer).keys().isdisjoint([name for owner, name, _ in steps if owner is None])
 
     def are_own(self) -> bool:
-        """Looks at the class each time, because nothing tells us when it, or a class above it, is patched."""
-        for name, method in self._own:
-            if getattr(self._kind, name, None) is not method:
+        """Looks each time, because nothing tells us when a class is patched."""
+        for owner, name, method in self._steps:
+            if getattr(owner, name, None) is not method:
                 return False
         return not self._is_assigned
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from jatok.pretrained import dictionaries, folder
 from jatok.pretrained.config import parse_config
-from jatok.pretrained.words import as_saved, without_paths
+from jatok.pretrained.words import as_saved, say_not_saved, without_paths
 from jatok.subword.choices import subword_type
+from jatok.subword.vocabulary import MAX_WORD_CHARS
 from jatok.system.atomic import atomic_file
 from jatok.system.forks import delaying_forks
 from jatok.system.json_object import JsonMapping
@@ -35,6 +36,10 @@ def make_portable(config_file: Path, tokenizer: "BertJapaneseTokenizer") -> tupl
 
     Returns the dictionary files that it wrote beside them.
     """
+    if tokenizer._max_word_chars != MAX_WORD_CHARS:
+        say_not_saved("`max_input_chars_per_word`")
+    if not tokenizer._current().has_berts_frame:
+        say_not_saved("`special_tokens_pattern`")
     settings = json.loads(config_file.read_bytes())
     for name in ("truncation_side", "split_special_tokens", "clean_up_tokenization_spaces", "dictionary_version"):
         settings[name] = getattr(tokenizer, name)  # transformers saves these only if the constructor was given them

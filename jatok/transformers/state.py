@@ -1,12 +1,14 @@
 """Works out a pipeline from the drop-in class's attributes, which programs change freely."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from transformers import PreTrainedTokenizer
+
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config, length_limit, parse_token
-from jatok.transformers.derived import Derived, Steps
+from jatok.transformers.derived import Derived, Step, Steps
 from jatok.word.base import WordTokenizer
 from jatok.word.whole import WholeTextTokenizer
 
@@ -22,7 +24,17 @@ _STEPS = {
         *("tokenize", "num_special_tokens_to_add", "truncate_sequences", "prepare_for_model", "pad", "_pad"),
         *("encode_plus", "batch_encode_plus", "_encode_plus", "_batch_encode_plus", "_call_one"),
     ),
-    "decoding": ("decode", "_decode", "convert_ids_to_tokens", "_convert_id_to_token", "convert_tokens_to_string"),
+    "decoding": (
+        *("decode", "_decode", "convert_ids_to_tokens", "_convert_id_to_token", "convert_tokens_to_string"),
+        *("clean_up_tokenization", "all_special_ids"),
+    ),
+}
+# The original inherits these, so it follows a patch on transformers' class. Ours would hide one.
+_OVERRIDDEN = {
+    "tokenizing": ("tokenize",),
+    "numbering": ("convert_tokens_to_ids",),
+    "arranging": ("__call__", "encode", "pad", "_pad", "_encode_plus", "_batch_encode_plus"),
+    "decoding": ("decode", "_decode", "batch_decode", "convert_ids_to_tokens"),
 }
 _READ_BY_DERIVE = frozenset(
     (
@@ -44,18 +56,24 @@ def names_tokens(attribute: str) -> bool:
     return attribute.endswith(_TOKEN_ATTRIBUTES)
 
 
-def steps_of(kind: type) -> dict[str, dict[str, object]]:
-    """The class's methods as they are now. Each version of transformers lacks some."""
+def steps_of(kind: type) -> dict[str, list[Step]]:
+    """The methods as they are now. Each version of transformers lacks some."""
+
+    def found(owner: type, names: Iterable[str], is_inherited: bool) -> list[Step]:
+        return [(owner if is_inherited else None, name, getattr(owner, name)) for name in names if hasattr(owner, name)]
+
     return {
-        group: {name: getattr(kind, name) for name in names if hasattr(kind, name)} for group, names in _STEPS.items()
+        group: found(kind, names, False) + found(PreTrainedTokenizer, _OVERRIDDEN[group], True)
+        for group, names in _STEPS.items()
     }
 
 
-def derive(tokenizer: "BertJapaneseTokenizer", own_steps: Mapping[str, dict[str, object]]) -> Derived:
-    words = tokenizer.word_tokenizer if tokenizer.do_word_tokenize else WholeTextTokenizer()
+def derive(tokenizer: "BertJapaneseTokenizer", own_steps: Mapping[str, list[Step]]) -> Derived:
+    no_words = WholeTextTokenizer(tokenizer.lower_case)
+    words = tokenizer.word_tokenizer if tokenizer.do_word_tokenize else no_words
     derived = Derived()
     derived.words = words if isinstance(words, WordTokenizer) else None
-    derived.pipeline = Pipeline(config_of(tokenizer), tokenizer.vocab.model(), derived.words or WholeTextTokenizer())
+    derived.pipeline = Pipeline(config_of(tokenizer), tokenizer.vocab.model(), derived.words or no_words)
     derived.size = derived.pipeline.vocabulary.size
     derived.bare_options = derived.pipeline.options(add_special_tokens=False)
     derived.has_berts_frame = vars(tokenizer).get("special_tokens_pattern", "cls_sep") == "cls_sep"

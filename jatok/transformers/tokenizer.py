@@ -41,6 +41,7 @@ F = TypeVar("F")
 
 _BASIC: Any = loading.Default("basic")
 _WORDPIECE: Any = loading.Default("wordpiece")
+_INHERITED_TOKENIZE = Base.tokenize
 _STEP_REPLACED = "a subclass or an assignment replaced a step of this tokenizer"
 _BRING_WORDS = "To bring your own words, assign a jatok.WordTokenizer to `word_tokenizer`."
 
@@ -270,6 +271,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         """The tokens of a text, without [CLS] and [SEP]. `split_special_tokens=True` reads [MASK] as plain text."""
         if not kwargs and (tokens := self._derived.tokens_of(text)) is not None:
             return tokens
+        if Base.tokenize is not _INHERITED_TOKENIZE:
+            return list(super().tokenize(text, **kwargs))
         derived = self._current()
         splits = kwargs.pop("split_special_tokens", self.split_special_tokens)
         if derived.can_tokenize():
@@ -310,7 +313,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         **kwargs: Any,
     ) -> str:
         """Ids back to text. With `spaces=False`, a space stays only between two words of Latin letters or digits."""
-        if type(token_ids) is int or (type(token_ids) is list and token_ids and type(token_ids[0]) is int):
+        is_plain = type(token_ids) is int or (type(token_ids) is list and token_ids and type(token_ids[0]) is int)
+        if is_plain and self._current().decoding.are_own():
             return self._decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
         kwargs["clean_up_tokenization_spaces"] = clean_up_tokenization_spaces
         text: str = super().decode(token_ids, skip_special_tokens, **kwargs)

@@ -1,5 +1,7 @@
 """The interface that every word tokenizer has."""
 
+import copy
+import inspect
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple, TypeVar
@@ -12,6 +14,9 @@ from jatok.text.normalize import LOWER_CASE, NFKC, UNCHANGED, Normalizer
 from jatok.word.splitters import FunctionSplitter, Segment
 
 T = TypeVar("T")
+L = TypeVar("L", bound="LibraryWordTokenizer")
+# A function, and the arguments with which it makes a word tokenizer in another process.
+Recipe = tuple[Callable[..., object], tuple[object, ...]]
 
 
 class Word(NamedTuple):
@@ -27,6 +32,7 @@ class WordTokenizer:
     """Normalises text and cuts it into words. A new one needs only `segment`."""
 
     type_name: ClassVar[str | None] = None  # its `word_tokenizer_type` in tokenizer_config.json
+    unsaved_settings: ClassVar[tuple[str, ...]] = ()  # attributes that programs set, and that file cannot hold
 
     def __init__(
         self, do_lower_case: bool = False, never_split: Iterable[str] | None = None, normalize_text: bool = True
@@ -102,30 +108,47 @@ OWN_TOKENIZE = WordTokenizer.tokenize  # noted now, as programs patch the class 
 
 
 class LibraryWordTokenizer(WordTokenizer):
-    """A word tokenizer whose dictionary is opened again, not copied, when it is copied or unpickled."""
+    """A word tokenizer whose copies share its dictionary, and whose pickles open it again."""
 
     def _arguments(self) -> JsonObject:
         return {"do_lower_case": self.do_lower_case, "never_split": self.never_split, **self.options()}
 
-    def _assigned(self) -> dict[str, object]:
-        """What a program has put in the place of our own parts. No argument can say it."""
-        return {name: value for name, value in vars(self).items() if hasattr(WordTokenizer, name)}
-
-    def _made_again(self) -> tuple[object, ...]:
-        """A function, and the arguments with which it makes this tokenizer in another process."""
+    def _made_again(self) -> Recipe:
         return partial(type(self), **self._arguments()), ()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return *self._made_again(), self._assigned() or None
+    def _as(self, kind: type[L]) -> L:
+        """An object of that class with the same attributes."""
+        other = object.__new__(kind)
+        vars(other).update(vars(self), never_split=list(self.never_split))
+        return other
 
-    def __copy__(self) -> "LibraryWordTokenizer":
-        copied = type(self)(**self._arguments())
-        for name, value in self._assigned().items():
-            setattr(copied, name, value)
+    def _plain(self) -> "LibraryWordTokenizer":
+        """Of jatok's own class, as a subclass's constructor may take other arguments."""
+        return self._as(next(kind for kind in type(self).__mro__ if kind.__module__.startswith("jatok.")))
+
+    def _additions(self) -> dict[str, object]:
+        """The attributes that a subclass or a program has added, such as a method in the place of ours."""
+        plain = self._plain()
+        own = vars(type(plain)(**plain._arguments()))
+        added = {name: value for name, value in vars(self).items() if name not in own}
+        # pickle would look a bound method up by its function's name, which the object need not have.
+        bound = {name: value for name, value in added.items() if inspect.ismethod(value) and value.__self__ is self}
+        return added | {name: partial(method.__func__, self) for name, method in bound.items()}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickled, (type(self), *self._plain()._made_again()), self._additions() or None
+
+    def __copy__(self: L) -> L:
+        return self._as(type(self))
+
+    def __deepcopy__(self: L, memo: dict[int, object]) -> L:
+        copied = memo[id(self)] = copy.copy(self)
+        vars(copied).update(copy.deepcopy(self._additions(), memo))
         return copied
 
-    def __deepcopy__(self, _: object) -> "LibraryWordTokenizer":
-        return self.__copy__()
+
+def _unpickled(kind: type[L], make: Callable[..., LibraryWordTokenizer], arguments: tuple[object, ...]) -> L:
+    return make(*arguments)._as(kind)
 
 
 def locate(text: str, words: Iterable[tuple[str, bool]]) -> list[Segment]:

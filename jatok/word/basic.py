@@ -1,5 +1,6 @@
 """BERT's own word tokenizer, which cuts at whitespace and punctuation."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Iterable
@@ -38,6 +39,11 @@ _REWRITERS = {
     (False, True): Normalizer(_without_accents),
 }
 _AT_WHITESPACE = SeparatorSplitter(Separators(str.isspace))
+# The blocks that BERT takes for Chinese characters.
+_KANJI = re.compile(
+    "[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002ceaf\U0002f800-\U0002fa1f]"
+)
+_AT_KANJI = SeparatorSplitter(Separators(lambda char: bool(_KANJI.match(char))), keep=True)
 _PUNCTUATION = Separators(_is_punctuation)
 
 
@@ -49,9 +55,10 @@ class BasicWordTokenizer(WordTokenizer):
     """
 
     type_name = "basic"
-    # tokenizer_config.json cannot set these two, but programs written for transformers assign them.
+    unsaved_settings = ("strip_accents", "do_split_on_punc", "tokenize_chinese_chars")
     strip_accents: bool | None = None  # None follows do_lower_case
     do_split_on_punc = True
+    tokenize_chinese_chars = False  # makes each kanji a word
 
     def __init__(self, do_lower_case: bool = False, never_split: Iterable[str] | None = None) -> None:
         super().__init__(do_lower_case, never_split)
@@ -62,6 +69,8 @@ class BasicWordTokenizer(WordTokenizer):
     def split(self, sheet: Sheet, special_tokens: Iterable[str]) -> None:
         protected = {*self.never_split, *special_tokens}
         _AT_WHITESPACE.split(sheet)
+        if self.tokenize_chinese_chars:
+            _AT_KANJI.split(sheet)
         strips = self.do_lower_case if self.strip_accents is None else self.strip_accents
         if rewriter := _REWRITERS.get((self.do_lower_case, strips)):
             rewriter.rewrite_words(sheet, protected)

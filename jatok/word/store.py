@@ -17,6 +17,7 @@ import xxhash
 
 from jatok.system.atomic import atomic_file
 from jatok.system.json_object import JsonMapping, JsonObject
+from jatok.word.base import Recipe
 from jatok.word.disk import file_checksum
 from jatok.word.lattice.cache import cache_folder
 
@@ -98,8 +99,8 @@ def keep(data: bytes, suffix: str = ".dic") -> Path:
         ) from error
 
 
-def pickled(kind: type, arguments: JsonMapping, with_paths: WithPaths) -> tuple[object, ...]:
-    """A value for `__reduce__` that holds the files which jatok keeps, as the other process may not see them."""
+def pickled(kind: type, arguments: JsonMapping, with_paths: WithPaths) -> Recipe:
+    """It holds the files which jatok keeps, as the other process may not see them."""
     files: dict[str, bytes] = {}
 
     def take(name: str) -> str:

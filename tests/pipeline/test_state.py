@@ -5,6 +5,7 @@ import inspect
 import pickle
 import sys
 import threading
+import types
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
@@ -14,6 +15,7 @@ import pytest
 import transformers
 
 import jatok
+from jatok.system.notices import say_once
 from jatok.tokenizer import pipeline_of
 from tests import support
 
@@ -225,16 +227,26 @@ def test_lower_casing_that_was_switched_on_later_is_saved_with_the_same_ids(kind
 
 
 @either_class
-def test_lower_casing_that_was_switched_off_later_is_not_saved_with_other_ids(kind, toy_model, tmp_path):
+def test_lower_casing_that_was_switched_off_later_is_saved_with_the_same_ids(kind, toy_model, tmp_path):
     tokenizer = load(kind, toy_model, do_lower_case=True)
-    tokenizer.word_tokenizer.do_lower_case = False
-    tokenizer.add_tokens(["新語"])
-    tokenizer.save_pretrained(tmp_path / "saved")
-    assert load(kind, tmp_path / "saved").tokenize("CHAT新語") == ["[UNK]", "新語"]
     tokenizer.add_tokens(["gpt"])
-    with pytest.raises(ValueError, match=r"'gpt'.*`do_lower_case=False`"):
-        tokenizer.save_pretrained(tmp_path / "refused")
-    assert not (tmp_path / "refused").exists()
+    assert tokenizer.tokenize("GPTにgpt") == ["gpt", "に", "gpt"]
+    tokenizer.word_tokenizer.do_lower_case = False
+    tokenizer.save_pretrained(tmp_path / "saved")
+    for each in (tokenizer, load(kind, tmp_path / "saved")):
+        assert each.tokenize("GPTにgpt") == ["[UNK]", "に", "gpt"]
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "value"),
+    [("subword_tokenizer", "max_input_chars_per_word", 1), ("word_tokenizer", "tokenize_chinese_chars", True)],
+)
+def test_saving_names_a_setting_that_it_cannot_keep(toy_model, tmp_path, caplog, part, name, value):
+    tokenizer = load("BertJapaneseTokenizer", toy_model, word="basic")
+    setattr(getattr(tokenizer, part), name, value)
+    say_once.cache_clear()
+    tokenizer.save_pretrained(tmp_path / "saved")
+    assert f"`{name}`. Make that change again" in caplog.text
 
 
 @either_class
@@ -245,13 +257,74 @@ def test_a_copy_keeps_an_assigned_tagger_and_a_pickle_is_refused(kind, toy_model
     assert copy.copy(tokenizer.word_tokenizer).tokenize("東北大学") == ["東北大学"]
     with pytest.raises(TypeError, match="`mecab_option`"):
         pickle.dumps(tokenizer)
+    del tokenizer.word_tokenizer.mecab
+    tokenizer.word_tokenizer.mecab = tokenizer.word_tokenizer.mecab
+    assert (
+        pickle.loads(pickle.dumps(tokenizer)).tokenize("東北大学") == tokenizer.tokenize("東北大学") == ["東北", "大学"]
+    )
 
 
+class WithoutSome(jatok.MecabTokenizer):
+    def __init__(self, left_out):
+        self.left_out = left_out
+        super().__init__(mecab_dic="ipadic")
+
+    def tokenize(self, text, **options):
+        return [word for word in super().tokenize(text, **options) if word not in self.left_out]
+
+
+def _backwards(words, text):
+    return jatok.WordTokenizer.tokenize(words, text)[::-1]
+
+
+any_full_copy = pytest.mark.parametrize("clone", [copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+
+
+@any_full_copy
+def test_a_copy_keeps_a_subclasss_own_state(clone):
+    words = WithoutSome(["の"])
+    copied = clone(words)
+    words.left_out.clear()
+    assert copied.tokenize("東北大学の人") == ["東北大学", "人"]
+    assert copy.copy(words).tokenize("東北大学の人") == ["東北大学", "の", "人"]
+
+
+@any_full_copy
 @pytest.mark.parametrize("name", ["ipadic", "sudachi-a"])
-def test_a_pickle_keeps_an_assigned_method(name):
+def test_an_assigned_method_belongs_to_the_copy(clone, name):
     words = jatok.word_tokenizer(name)
-    words.tokenize = str.split
-    assert pickle.loads(pickle.dumps(words)).tokenize("東京に 行く") == ["東京に", "行く"]
+    words.tokenize = types.MethodType(_backwards, words)
+    copied = clone(words)
+    copied.do_lower_case = True
+    assert (words.tokenize("Aに"), copied.tokenize("Aに")) == (["に", "A"], ["に", "a"])
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        *((name, lambda t: t(["東京"], padding=True)) for name in ("__call__", "tokenize", "convert_tokens_to_ids")),
+        *((name, lambda t: t.pad([{"input_ids": [5]}])) for name in ("pad", "_pad")),
+        *((name, lambda t: t.encode("東京")) for name in ("encode", "_encode_plus")),
+        *((name, lambda t: t.decode([5])) for name in ("decode", "_decode", "convert_ids_to_tokens")),
+        ("batch_decode", lambda t: t.batch_decode([[5]])),
+    ],
+)
+def test_our_own_methods_hide_no_patch_on_transformers_class(toy_model, name, call):
+    tokenizer = load("BertJapaneseTokenizer", toy_model)
+    call(tokenizer)
+    with mock.patch.object(transformers.PreTrainedTokenizer, name, side_effect=InterruptedError):
+        for each in (support.reference(toy_model), tokenizer):
+            with pytest.raises(InterruptedError):
+                call(each)
+
+
+def test_a_subclasss_special_ids_and_clean_up_are_used(toy_model):
+    def decoded(base):
+        own = {"all_special_ids": [7], "clean_up_tokenization": lambda _, text: text.replace(" ", "/")}
+        tokenizer = type("Own", (base,), own).from_pretrained(toy_model)
+        return tokenizer.decode([2, 5, 7, 8], skip_special_tokens=True, clean_up_tokenization_spaces=True)
+
+    assert decoded(jatok.BertJapaneseTokenizer) == decoded(support.reference_class())
 
 
 def test_saving_keeps_word_tokenizing_switched_off(toy_model, tmp_path):

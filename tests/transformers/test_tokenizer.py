@@ -112,7 +112,7 @@ def test_changes_after_first_use_take_effect(toy, toy_model, change):
     assert behaviour(toy) == behaviour(reference) != before
 
 
-@pytest.mark.parametrize("name", ["strip_accents", "do_split_on_punc"])
+@pytest.mark.parametrize("name", ["strip_accents", "do_split_on_punc", "tokenize_chinese_chars"])
 @pytest.mark.parametrize("lower", [False, True])
 def test_attributes_of_the_basic_word_tokenizer(toy_model, name, lower):
     settings = {"word_tokenizer_type": "basic", "do_lower_case": lower}
@@ -120,7 +120,7 @@ def test_attributes_of_the_basic_word_tokenizer(toy_model, name, lower):
     for value in (False, True):
         setattr(ours, name, value)
         setattr(theirs, name, value)
-        assert ours.tokenize("ガス、Éa") == theirs.tokenize("ガス、Éa")
+        assert ours.tokenize("ガス、Éa東京の𠮷\uf900々") == theirs.tokenize("ガス、Éa東京の𠮷\uf900々")
 
 
 def test_a_word_tokenizer_of_ones_own_keeps_offsets(toy):

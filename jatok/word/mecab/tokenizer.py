@@ -13,7 +13,7 @@ from jatok.flat.sheet import Sheet
 from jatok.system.arguments import check_choice
 from jatok.system.json_object import JsonObject
 from jatok.text.normalize import Normalizer, nfkc
-from jatok.word.base import LibraryWordTokenizer, locate
+from jatok.word.base import LibraryWordTokenizer, Recipe, locate
 from jatok.word.compiled import COMPILED, warn_if_uncompiled
 from jatok.word.engines import MecabEngine, NoLattice
 from jatok.word.mecab import portable
@@ -71,6 +71,10 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         self._requested_engine = engine
         self._mecab = open_mecab(command_line(mecab_dic, mecab_option))
         warn_if_uncompiled()
+        self._choose_engine()
+
+    def _choose_engine(self) -> None:
+        engine = self._requested_engine
         is_auto = engine == "auto" and COMPILED
         self._deferred = self._mecab.deferred_lattices if is_auto and self._mecab.tables_can_wait() else None
         self._lattices = self._mecab.lattices if engine == "lattice" or (is_auto and not self._deferred) else None
@@ -95,8 +99,15 @@ class MecabWordTokenizer(LibraryWordTokenizer):
 
     @mecab.setter
     def mecab(self, tagger: Tagger) -> None:
-        self._own_tagger = tagger
-        self._lattices = self._deferred = self._at_whitespace = None
+        if tagger is vars(self._mecab).get("public_tagger"):  # a program puts back what it found
+            self._choose_engine()
+        else:
+            self._own_tagger = tagger
+            self._lattices = self._deferred = self._at_whitespace = None
+
+    @mecab.deleter
+    def mecab(self) -> None:
+        self._choose_engine()
 
     def normalizer(self) -> Normalizer:
         return _NORMALISED if self.normalize_text else _AS_GIVEN
@@ -181,10 +192,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         """`options` without a path in them, and the files that they name instead."""
         return portable.packed(self.options(), self._mecab)
 
-    def _assigned(self) -> dict[str, object]:
-        return super()._assigned() | ({} if self._own_tagger is None else {"mecab": self._own_tagger})
-
-    def _made_again(self) -> tuple[object, ...]:
+    def _made_again(self) -> Recipe:
         if self._own_tagger is not None:
             raise TypeError(
                 "The tagger that was assigned to `mecab` cannot go to another process, which would cut other words "

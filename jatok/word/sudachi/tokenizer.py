@@ -11,6 +11,7 @@ from jatok.system.arguments import check_choice
 from jatok.system.json_object import JsonObject
 from jatok.text.normalize import nfkc
 from jatok.word import base
+from jatok.word.base import Recipe
 from jatok.word.compiled import COMPILED
 from jatok.word.engines import NoLattice, SudachiEngine
 from jatok.word.splitters import Segment
@@ -195,7 +196,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
             self._sudachi.files.refuse_if_changed()
         return options, files
 
-    def _made_again(self) -> tuple[object, ...]:
+    def _made_again(self) -> Recipe:
         return pickled(type(self), self._arguments(), portable.with_paths)
 
     def fingerprint(self) -> str:
