@@ -1,8 +1,8 @@
 """Chooses context ids and costs with which a term joins its own parts, and does nothing else.
 
 The analyser can already cover a term with shorter words. To its neighbours, such a path is only the left id of its
-first word, the right id of its last, and its total cost. An entry with the same ids, and a cost that is lower by a
-hair, wins wherever that path won, and loses wherever it lost: to 東京 / 都, for example, if the term is 京都.
+first word, the right id of its last, and its total cost. An entry with the same ids and cost only has to win the tie
+with that path. It then wins wherever the path won, and loses wherever it lost: to 東京 / 都, if the term is 京都.
 """
 
 from collections.abc import Callable, Iterable
@@ -37,6 +37,7 @@ class Analyser(NamedTuple):
     words_at: Callable[[str, int], list[tuple[int, int, int, int]]]
     connections: NDArray[np.int16]  # [left id of a word, right id of the word before]
     skips_spaces: bool  # or takes them for words
+    prefers_longer: bool  # of two words that end together at one cost
 
 
 class TermCosts:
@@ -72,8 +73,11 @@ class TermCosts:
         alone = costs[rows, columns] + before[rows, 0] + after[columns, 0]
         best = np.argsort(alone, kind="stable")[:_MOST_ENTRIES]
         rows, columns = rows[best], columns[best]
-        # The hair grows with the length, so that a term also beats shorter ones that are added later.
-        chosen = costs[rows, columns] - (2 * len(term) - 1)
+        chosen = costs[rows, columns]
+        if not self._analyser.prefers_longer:
+            chosen -= (
+                2 * len(term) - 1
+            )  # more for a longer term, so that it also beats shorter ones that are added later
         chosen -= max(0, int(chosen[0]) - HIGHEST_COST)
         chosen = chosen.clip(-HIGHEST_COST, HIGHEST_COST)
         return list(map(Entry, lefts[rows].tolist(), rights[columns].tolist(), chosen.tolist()))

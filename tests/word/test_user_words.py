@@ -40,7 +40,7 @@ WORDS = [
 
 @pytest.fixture(scope="module")
 def sudachi_config():
-    """Compiled once, as the dictionary is the same in every mode."""
+    """Compiled once, as the dictionary for mode A serves every mode."""
     pytest.importorskip("sudachipy")
     return jatok.word_tokenizer("sudachi-a", user_words=TERMS).options()["sudachi_config_path"]
 
@@ -84,7 +84,7 @@ def test_a_pickle_holds_the_dictionary(pair, tmp_path):
 
 
 def test_the_same_terms_give_the_same_bytes(sudachi_config):
-    assert jatok.word_tokenizer("sudachi-c", user_words=TERMS[::-1]).options()["sudachi_config_path"] == sudachi_config
+    assert jatok.word_tokenizer("sudachi-b", user_words=TERMS[::-1]).options()["sudachi_config_path"] == sudachi_config
     first, second = (jatok.word_tokenizer("ipadic", user_words=terms) for terms in (TERMS, iter(WORDS[::-1])))
     assert first.options() == second.options()
 

@@ -42,7 +42,8 @@ def _words_at(dictionary: Dictionary, text: str, begin: int) -> list[tuple[int, 
 def compile_terms(dictionary: Dictionary, terms: Sequence[Term]) -> bytes:
     """The terms must be normalised already."""
     dictionary.check_lexicons()
-    costs = TermCosts(Analyser(partial(_words_at, dictionary), dictionary.connections.costs, skips_spaces=True))
+    words_at = partial(_words_at, dictionary)
+    costs = TermCosts(Analyser(words_at, dictionary.connections.costs, skips_spaces=True, prefers_longer=False))
     costs.add(term.text for term in terms)
     with tempfile.TemporaryDirectory(prefix="jatok-") as folder:
         with open(Path(folder, "terms.csv"), "w", encoding="utf-8", newline="") as file:

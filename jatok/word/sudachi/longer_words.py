@@ -1,7 +1,7 @@
 """Finds the dictionary's words whose parts would cut a term, as mode A cuts 参議院議員 into 参議 / 院 / 議員.
 
 The search never sees the term there: it takes the longer word, which then lists its own parts. So a user dictionary
-also gets that word again, a little cheaper, and with the term as one of its parts.
+also gets that word again, with the term as one of its parts. At the same cost, Sudachi prefers a user's word.
 """
 
 from collections.abc import Collection, Iterator

@@ -1,7 +1,7 @@
 """Keeps a term from taking a digit out of a longer number, as 第1 would in 第12条.
 
 Sudachi's search sees each digit as a word, and a plugin joins them afterwards. So a user dictionary also gets entries
-for two and three digits, which are cheaper than their parts by more than a term is. Any longer number is made of those.
+for two and three digits, which are cheaper than their parts. Any longer number is made of those.
 """
 
 from collections.abc import Iterable, Iterator

@@ -169,7 +169,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
     def with_terms(self, terms: Iterable[Term]) -> "SudachiWordTokenizer":
         """One more user dictionary, of normalised terms. Programs call `with_user_words`."""
         settings = self._sudachi.settings
-        files = [*settings.user_dictionaries, keep(compile_terms(self._sudachi, terms))]
+        files = [*settings.user_dictionaries, keep(compile_terms(self._sudachi, terms, self._split_mode != "C"))]
         return type(self)(**portable.options_for(self._arguments(), settings._replace(user_dictionaries=files)))
 
     def options(self) -> JsonObject:

@@ -16,7 +16,7 @@ from jatok.word.sudachi.numerals import number_entries
 from jatok.word.sudachi.opening import Sudachi
 from jatok.word.sudachi.rules import NUMERAL
 from jatok.word.sudachi.settings import is_sudachipy_06
-from jatok.word.term_costs import HIGHEST_COST, Analyser, Entry, TermCosts
+from jatok.word.term_costs import Analyser, Entry, TermCosts
 from jatok.word.terms import Term
 
 if TYPE_CHECKING:
@@ -75,9 +75,9 @@ class _Source:
         return f"{'' if is_sudachipy_06() else 'U'}{self.hidden(form, _described(form, word))}"
 
 
-def _rows(sudachi: Sudachi, terms: Iterable[Term]) -> list[tuple[str | int, ...]]:
+def _rows(sudachi: Sudachi, terms: Iterable[Term], gives_parts: bool) -> list[tuple[str | int, ...]]:
     files, source = SudachiCosts(sudachi), _Source()
-    costs = TermCosts(Analyser(files.words_at, files.connections, skips_spaces=False))
+    costs = TermCosts(Analyser(files.words_at, files.connections, skips_spaces=False, prefers_longer=True))
     analyser = sudachi.new_analyser("C", None, None)
     by_key = {_key(sudachi, term.text): term for term in terms}
     for number, entries in number_entries({*"".join(by_key)}, files, analyser):
@@ -96,11 +96,9 @@ def _rows(sudachi: Sudachi, terms: Iterable[Term]) -> list[tuple[str | int, ...]
             return source.hidden(part.key, by_key[part.key])
         return source.hidden(part.key, _described(part.key, part.word), source.form_of(part.key, part.word))
 
-    for key, word, by_mode in longer_words(sudachi, files.surfaces(), by_key):
-        entry = files.entry_of(word)
-        cheaper = entry._replace(cost=max(entry.cost - 1, -HIGHEST_COST))
+    for key, word, by_mode in longer_words(sudachi, files.surfaces(), by_key) if gives_parts else ():
         parts = [list(map(number_of, parts)) for parts in by_mode]
-        source.add(key, cheaper, _described(key, word), source.form_of(key, word), parts)
+        source.add(key, files.entry_of(word), _described(key, word), source.form_of(key, word), parts)
     return source.rows
 
 
@@ -115,8 +113,8 @@ def _filled_in(term: Term, parts: list["Morpheme"]) -> Term:
     )
 
 
-def compile_terms(sudachi: Sudachi, terms: Iterable[Term]) -> bytes:
-    """The terms must be normalised already."""
+def compile_terms(sudachi: Sudachi, terms: Iterable[Term], gives_parts: bool) -> bytes:
+    """The terms must be normalised already. `gives_parts` is for modes A and B."""
     if len(sudachi.settings.user_dictionaries) >= _MOST_USER_DICTIONARIES:
         raise ValueError(
             f"Sudachi takes at most {_MOST_USER_DICTIONARIES} user dictionaries, and each use of `user_words` adds "
@@ -126,7 +124,7 @@ def compile_terms(sudachi: Sudachi, terms: Iterable[Term]) -> bytes:
     with tempfile.TemporaryDirectory(prefix="jatok-") as folder:
         source, output = Path(folder, "terms.csv"), Path(folder, "terms.dic")
         with source.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(_rows(sudachi, terms))
+            csv.writer(file, lineterminator="\n").writerows(_rows(sudachi, terms, gives_parts))
         try:
             build(system=sudachi.settings.system_dictionary, lex=[source], output=output, description="")
         except sudachi.error as error:

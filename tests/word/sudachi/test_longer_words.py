@@ -11,7 +11,7 @@ LAW = "個人情報の保護に関する法律"
 @pytest.fixture(scope="module")
 def config():
     pytest.importorskip("sudachipy")
-    words = jatok.word_tokenizer("sudachi-a", user_words=["参議院", "管理委員"])
+    words = jatok.word_tokenizer("sudachi-a", user_words=["参議院", "管理委員", "東京都", "愛知県", "日本中央"])
     return with_user_words(words, ["個人情報", "議院議"]).options()["sudachi_config_path"]
 
 
@@ -40,3 +40,12 @@ def test_the_other_parts_keep_their_forms(config, projection):
     )
     assert extended.tokenize(LAW)[1:] == plain.tokenize(LAW)[2:]
     assert extended.parts_of_speech(LAW)[1:] == plain.parts_of_speech(LAW)[2:]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("sudachi-c", "東京都知事"), ("sudachi-c", "日本中央競馬会"), ("sudachi-b", "愛知県知事")]
+)
+def test_a_term_does_not_win_a_tie_that_its_parts_lost(config, name, text):
+    """In each, a word that crosses the term's edge costs exactly as much as the path through the term."""
+    extended = jatok.word_tokenizer(name, sudachi_config_path=config)
+    assert extended.tokenize(text) == jatok.word_tokenizer(name, engine="sudachipy").tokenize(text)
