@@ -1,10 +1,11 @@
 """Finds frequent runs of nouns, such as 主務 / 省令, that are worth making one word."""
 
-import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
+
+from xxhash import xxh32_intdigest
 
 from jatok.corpus.counts import forget_rarest
 from jatok.corpus.reader import Corpus
@@ -29,7 +30,7 @@ _SUFFIX = "接尾辞"
 _IN_COMPOUNDS = frozenset(("名詞", "形状詞", _SUFFIX, *_PREFIXES))
 _LONGEST_RUN = 16  # words
 _SHORT_ENOUGH = re.compile(r"[^\n。]{1,2000}。?")  # parts of speech are given for a limited length at a time
-_LEAST_SAVING = 2  # a run that occurs once is no term
+_LEAST_COUNT = 2  # a run that occurs once is no term
 _MOST_RUNS = 500_000
 _LEAST_SAMPLE_CHARS = 2_000_000
 _SAMPLE_CHARS_PER_ENTRY = 1000
@@ -52,20 +53,19 @@ def _runs_in(words: WordTokenizer, sentence: str) -> Iterator[Run]:
 
 
 class _CountRuns(Task[Counter[Run]]):
-    """Reads one sentence in `step`, at random but the same ones each time."""
+    """Reads one sentence in `step`. A hash chooses them, so that neither threads nor the order of files matter."""
 
     def __init__(self, words: WordTokenizer, step: int) -> None:
         self.words, self.step = words, step
 
     def __call__(self, shard: Shard) -> Counter[Run]:
-        return shard.apply(self._count)
-
-    def _count(self, texts: Sequence[str]) -> Counter[Run]:
-        chance = random.Random(sum(map(len, texts)))
-        sentences = (
-            found for text in texts for found in _SHORT_ENOUGH.findall(text) if chance.random() * self.step < 1
+        sample = (
+            found[0]
+            for text, place in zip(shard.texts, shard.places, strict=True)
+            for found in _SHORT_ENOUGH.finditer(text)
+            if xxh32_intdigest(f"{place} {found.start()} {found[0]}".encode()) % self.step == 0
         )
-        return Counter(run for sentence in sentences for run in _runs_in(self.words, sentence) if len(run) > 1)
+        return Counter(run for sentence in sample for run in _runs_in(self.words, sentence) if len(run) > 1)
 
 
 def count_runs(words: WordTokenizer, corpus: Corpus, workers: Workers, counts: Mapping[str, int], limit: int) -> Runs:
@@ -106,5 +106,5 @@ def choose_compounds(
     for run, count in runs.counts.items():
         if all(cut[word] != unknown for word, _ in run):
             units.append((_pieces_of_run(run, cut), count))
-    merges = best_merges(weightiest(units, limit), limit, set(), _LEAST_SAVING * runs.step)
+    merges = best_merges(weightiest(units, limit), limit, set(), _LEAST_COUNT * runs.step)
     return [merge.entry for merge in merges if merge.is_compound]

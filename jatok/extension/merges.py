@@ -57,7 +57,7 @@ def _merged(pieces: list[Piece], merge: Merge) -> list[Piece]:
     return result + pieces[done:]
 
 
-def best_merges(units: list[Unit], limit: int, banned: set[str], least_saving: int = 1) -> list[Merge]:
+def best_merges(units: list[Unit], limit: int, banned: set[str], least_count: int = 1) -> list[Merge]:
     """Takes the run that saves the most tokens, merges it everywhere, and repeats."""
     units = list(units)
     savings: Counter[Merge] = Counter()
@@ -80,10 +80,12 @@ def best_merges(units: list[Unit], limit: int, banned: set[str], least_saving: i
     while queue and len(chosen) < limit:
         stop_if_interrupted()
         queued, merge = heapq.heappop(queue)
-        if savings[merge] < least_saving or merge.entry in banned or merge in chosen:
+        if savings[merge] < 1 or merge.entry in banned or merge in chosen:
             continue
         if savings[merge] < -queued:
             heapq.heappush(queue, (-savings[merge], merge))
+            continue
+        if sum(units[index][1] for index in places[merge]) < least_count:
             continue
         chosen[merge] = None
         for index in sorted(places.pop(merge)):

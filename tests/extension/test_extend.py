@@ -90,6 +90,22 @@ def test_a_sample_finds_the_commonest_compound(small, monkeypatch):
     assert summary.savings == {"主務省令": 2000}
 
 
+def test_the_sample_is_the_same_in_any_order_of_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("jatok.extension.compounds._LEAST_SAMPLE_CHARS", 1000)
+    monkeypatch.setattr("jatok.extension.compounds._SAMPLE_CHARS_PER_ENTRY", 1)
+    files, old = [tmp_path / "a.txt", tmp_path / "b.txt"], jatok.Tokenizer.default(word="ipadic")
+    for path, firsts in zip(files, ("東京 大阪 京都", "奈良 千葉 長野"), strict=True):
+        lines = [f"{a}{b}に行く" for a in firsts.split() for b in ("料理", "文化", "経済", "政治")]
+        path.write_text("\n".join(lines * 30), "utf-8")
+    first, second = (extend(paths, old, add=6, compounds=True)[1].compounds for paths in (files, files[::-1]))
+    assert first == second != []
+
+
+def test_a_run_that_occurs_once_is_no_compound():
+    texts = ["宇宙開発予算会議を開く", "主務省令の", "主務省令と"]
+    assert extend(texts, jatok.Tokenizer.default(), add=20, compounds=True)[1].compounds == ["主務省令"]
+
+
 def test_a_character_model_gains_characters(tmp_path):
     folder = support.write_model(tmp_path / "model", [*support.SPECIALS, "花"], subword_tokenizer_type="character")
     assert new_entries(jatok.extend_tokenizer(["花子と子"], folder, add=9), 6) == ["子", "と"]
