@@ -90,7 +90,7 @@ class StoredFolder(Folder):
         return file.url is not None and file.path == self._path_of(file.path.rpartition("/")[2])
 
     def check(self) -> None:
-        if is_web(self._url):
+        if is_web(self._url) or "::" in self._url.partition("//")[0]:  # a cache in between would hide other runs
             raise ValueError(f"Cannot write to {self}. For `output`, name a folder or a URL such as s3://bucket/name.")
         system, path = file_system(self._url)
         with reaching(self._url):

@@ -154,6 +154,11 @@ def test_a_mistyped_bucket_is_not_made(s3, tokenizer):
     assert not s3.exists("mistyped") and list(texts)  # refused before the work
 
 
+def test_an_output_behind_a_cache_is_refused(s3, bucket, tokenizer):
+    with pytest.raises(ValueError, match="name a folder or a URL such as s3://"):
+        jatok.encode_corpus(["東京"], tokenizer, f"simplecache::{bucket}/out")
+
+
 def test_tokenizers_and_reports_on_s3(s3, bucket, corpus, toy_model, tmp_path):
     source, output = f"{bucket}/corpus", f"{bucket}/model"
     jatok.train_tokenizer(source, output, algorithm="unigram", vocab_size=100)
