@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import conllu
+from conllu.models import Token, TokenList
 
 from jatok.comparison.alignment import Differences, Words, text_starts
 from jatok.comparison.schema import GoldScores
@@ -16,7 +17,7 @@ _SENTENCES_AT_ONCE = 1000
 GoldSentence = tuple[str, list[tuple[int, int]]]  # the text, and its words' spans
 
 
-def _surface_words(sentence: conllu.TokenList) -> Iterator[conllu.Token]:
+def _surface_words(sentence: TokenList) -> Iterator[Token]:
     """A multiword token stands for its parts, and empty nodes have no text."""
     covered = 0
     for token in sentence:

@@ -131,7 +131,10 @@ class _Storage:
     def matches(self, name: str) -> list[str]:
         with reaching(self._url):
             try:
-                self._details[name] = self._system.info(name)
+                details = self._system.info(name)
+                # Older releases of s3fs take the empty object that marks a folder for a file.
+                is_marker = details.get("size") == 0 and self._system.isdir(name)
+                self._details[name] = details | {"type": "directory"} if is_marker else details
                 return [name]
             except FileNotFoundError:
                 found = self._system.glob(name, detail=True) if is_pattern(name) else {}
