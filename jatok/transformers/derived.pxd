@@ -5,10 +5,21 @@ from jatok.pipeline.pipeline cimport Pipeline
 from jatok.word.snapshot cimport has_replaced_tokenize
 
 
+cdef extern from "Python.h":
+    ctypedef struct PyTypeObject:
+        unsigned int tp_version_tag
+
+
+@cython.locals(version=cython.uint)
+cdef unsigned int _version_of(kind) noexcept
+
+
 @cython.final
 cdef class Steps:
+    cdef object _kind
     cdef list _steps
-    cdef bint _is_assigned
+    cdef unsigned int _checked_version
+    cdef bint _is_assigned, _are_own
 
     cpdef bint are_own(self) except -1
 

@@ -1,5 +1,7 @@
 """The drop-in class's one piece of derived state."""
 
+import cython
+
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.pipeline import Pipeline
 from jatok.transformers.request import Request
@@ -10,19 +12,32 @@ from jatok.word.snapshot import has_replaced_tokenize
 Step = tuple[type | None, str, object]
 
 
+def _version_of(kind: type) -> int:
+    """CPython gives a class a new number when it, or one above it, is changed. 0 means that it has none just now."""
+    version: int = cython.cast("PyTypeObject*", kind).tp_version_tag if cython.compiled else 0
+    return version
+
+
 class Steps:
     """Methods whose work the pipeline does. If a program has replaced one, the inherited code runs, and calls it."""
 
     def __init__(self, tokenizer: object, steps: list[Step]) -> None:
-        self._steps = [(owner or type(tokenizer), name, method) for owner, name, method in steps]
+        self._kind = type(tokenizer)
+        self._steps = steps
         self._is_assigned = not vars(tokenizer).keys().isdisjoint([name for owner, name, _ in steps if owner is None])
+        self._checked_version = 0
+        self._are_own = False
 
     def are_own(self) -> bool:
-        """Looks each time, because nothing tells us when a class is patched."""
-        for owner, name, method in self._steps:
-            if getattr(owner, name, None) is not method:
-                return False
-        return not self._is_assigned
+        """Nothing tells us when a class is patched, so each call asks."""
+        version = _version_of(self._kind)
+        if version == 0 or version != self._checked_version:
+            self._are_own = not self._is_assigned and not self._is_patched()
+            self._checked_version = version
+        return self._are_own
+
+    def _is_patched(self) -> bool:
+        return any(getattr(owner or self._kind, name, None) is not method for owner, name, method in self._steps)
 
 
 class Derived:
