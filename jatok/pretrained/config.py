@@ -23,8 +23,10 @@ BERT_SPECIAL_TOKENS = {
 }
 TOKENIZER_CLASS = "BertJapaneseTokenizer"
 CUSTOM_WORDS = "custom:"  # then a class name, as the `word_tokenizer_type` of a word tokenizer that is not ours
-# transformers records these about one load, or fills them in again.
+CHECKSUMS = "jatok_checksums"  # they show whether someone has edited a saved folder
+# These describe one load or one save, or transformers fills them in again.
 _NOT_SETTINGS = {
+    CHECKSUMS,
     "added_tokens_decoder",
     "additional_special_tokens",
     "backend",

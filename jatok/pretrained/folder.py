@@ -2,10 +2,13 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
+import xxhash
+
 from jatok.pretrained import dictionaries, sudachitra
-from jatok.pretrained.config import Config, parse_config
+from jatok.pretrained.config import CHECKSUMS, Config, parse_config
 from jatok.pretrained.files import ModelFiles
 from jatok.pretrained.known import with_known_settings
 from jatok.pretrained.words import lacks_character_setting, lacks_word_tokenizer, other_class, without_paths
@@ -100,7 +103,29 @@ def _refuse_to_guess(
         )
 
 
-def write_settings(path: Path, settings: JsonMapping) -> None:
+def _checksum_of(content: JsonMapping | SubwordModel) -> str:
+    """Of what a file means, so that a checkout with other line ends is no edit."""
+    data = content.to_bytes() if isinstance(content, SubwordModel) else json.dumps(content, sort_keys=True).encode()
+    return xxhash.xxh3_128_hexdigest(data)
+
+
+def edited_file(folder: Path) -> Path | None:
+    """One that is no longer as jatok saved it. The folders of 0.1.0 have no checksums to tell by."""
+    settings = read_json(folder / CONFIG_FILE)
+    if not isinstance(recorded := settings.pop(CHECKSUMS, None), dict):
+        return None
+    if recorded.get("settings") != _checksum_of(settings):
+        return folder / CONFIG_FILE
+    kind = subword_type(settings["subword_tokenizer_type"])
+    path = folder / kind.file_name
+    with suppress(ValueError):  # jatok saves no file that it cannot read
+        if not path.exists() or recorded.get("vocabulary") == _checksum_of(kind.read(path)):
+            return None
+    return path
+
+
+def write_settings(path: Path, settings: JsonMapping, model: SubwordModel) -> None:
+    settings = {**settings, CHECKSUMS: {"settings": _checksum_of(settings), "vocabulary": _checksum_of(model)}}
     path.write_bytes(f"{json.dumps(settings, ensure_ascii=False, indent=2, sort_keys=True)}\n".encode())
 
 
@@ -109,5 +134,5 @@ def write_folder(folder: str | os.PathLike[str], config: Config, model: SubwordM
     config, files = without_paths(config, words)
     with dictionaries.saving_into(Path(folder)) as partial:
         dictionaries.write_files(partial, files)
-        write_settings(partial / CONFIG_FILE, config.to_json())
+        write_settings(partial / CONFIG_FILE, config.to_json(), model)
         (partial / subword_type(config.subword_tokenizer_type).file_name).write_bytes(model.to_bytes())

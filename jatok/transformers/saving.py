@@ -50,7 +50,7 @@ def make_portable(config_file: Path, tokenizer: "BertJapaneseTokenizer") -> tupl
     portable = config.to_json()
     if "auto_map" in settings:
         portable["tokenizer_class"] = settings["tokenizer_class"]
-    folder.write_settings(config_file, portable)
+    folder.write_settings(config_file, portable, tokenizer.vocab.model())
     return tuple(str(config_file.parent / name) for name in files)
 
 

@@ -75,3 +75,31 @@ def test_an_output_inside_the_corpus_is_not_read(tmp_path):
     for _ in range(2):
         tokenizer = jatok.train_tokenizer(tmp_path, tmp_path / "out", algorithm="character", force=True)
         assert tokenizer.vocab_size == len(support.SPECIALS) + 2
+
+
+@pytest.mark.parametrize(
+    ("saver", "algorithm", "name", "old", "new"),
+    [
+        (jatok.Tokenizer, "wordpiece", "vocab.txt", "東", "西"),
+        (jatok.Tokenizer, "wordpiece", "vocab.txt", "\n", " \n"),
+        (jatok.Tokenizer, "bpe", "bpe.json", "東", "西"),
+        (jatok.BertJapaneseTokenizer, "wordpiece", "vocab.txt", "東", "西"),
+        (jatok.BertJapaneseTokenizer, "wordpiece", "tokenizer_config.json", "512", "256"),
+    ],
+)
+def test_an_edit_is_not_replaced(tmp_path, saver, algorithm, name, old, new):
+    train(tmp_path, algorithm=algorithm)
+    saver.from_pretrained(tmp_path).save_pretrained(tmp_path)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(old.encode(), new.encode()))
+    before = support.folder_bytes(tmp_path)
+    with pytest.raises(FileExistsError, match=f"{name} was edited after jatok saved it"):
+        train(tmp_path)
+    assert support.folder_bytes(tmp_path) == before
+
+
+@pytest.mark.parametrize("algorithm", ["wordpiece", "character", "bpe"])
+def test_other_line_ends_are_no_edit(tmp_path, algorithm):
+    train(tmp_path, algorithm=algorithm, vocab_size=None)
+    for path in tmp_path.iterdir():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert train(tmp_path, vocab_size=15).vocab_size == jatok.Tokenizer.from_pretrained(tmp_path).vocab_size == 15
