@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, overload
 
@@ -56,9 +56,9 @@ def _is_own_page(folder: Folder, name: str) -> bool:
         return bool(_OWN_PAGE.match(file.read(_HEAD_BYTES).decode(errors="replace")))
 
 
-def _write(path: PathName, content: bytes) -> None:
+def _write(path: PathName, content: bytes, check: Callable[[PathName], object]) -> None:
     folder, name = _folder_and_name(path)
-    folder.write(name, content)
+    folder.write(name, content, if_taken=lambda: check(path))
 
 
 class Comparison:
@@ -99,9 +99,7 @@ class Comparison:
 
     def save_html(self, path: PathName) -> None:
         """Writes the page. It replaces an earlier report, and refuses to replace any other file."""
-        page = self.to_html().encode()
-        check_page_path(path)
-        _write(path, page)
+        _write(path, self.to_html().encode(), check_page_path)
 
     def unknown_words(self, side: str | None = None) -> list[str]:
         """The most frequent words that one side's dictionary lacks, or any side's, as `user_words` for every side.
@@ -120,8 +118,7 @@ class Comparison:
     def save_unknown_words(self, path: PathName, side: str | None = None) -> None:
         """Writes `unknown_words(side)` to a new file, one on each line."""
         lines = "".join(f"{word}\n" for word in self.unknown_words(side))
-        check_list_path(path)
-        _write(path, lines.encode())
+        _write(path, lines.encode(), check_list_path)
 
     def __str__(self) -> str:
         with delaying_forks():

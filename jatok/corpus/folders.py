@@ -4,16 +4,16 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from jatok.corpus.files import InputFile
-from jatok.corpus.lease import leased
-from jatok.corpus.locations import PathName, file_system, is_url, is_web, located, reaching, shown
+from jatok.corpus.lease import leased, new_mark
+from jatok.corpus.locations import PathName, Unreachable, file_system, is_url, is_web, located, reaching, shown
 from jatok.corpus.opening import open_stored
-from jatok.system.atomic import CLAIM_FILE, LOCK_FILE, atomic_file, check_can_be_folder, only_writer
+from jatok.system.atomic import CLAIM_FILE, LOCK_FILE, IfTaken, atomic_file, check_can_be_folder, only_writer
 from jatok.system.json_object import JsonMapping
 
 NOT_A_FILE = -1  # in place of a size, for a folder or a link
@@ -52,8 +52,8 @@ class Folder:
     def open(self, name: str) -> AbstractContextManager[IO[bytes]]:
         return (self.path / name).open("rb")
 
-    def create(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        return atomic_file(self.path / name)
+    def create(self, name: str, if_taken: IfTaken = None) -> AbstractContextManager[IO[bytes]]:
+        return atomic_file(self.path / name, if_taken)
 
     def delete(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
@@ -66,8 +66,8 @@ class Folder:
         with self.open(name) as file:
             return file.read()
 
-    def write(self, name: str, content: bytes) -> None:
-        with self.create(name) as file:
+    def write(self, name: str, content: bytes, if_taken: IfTaken = None) -> None:
+        with self.create(name, if_taken) as file:
             file.write(content)
 
 
@@ -127,15 +127,24 @@ class StoredFolder(Folder):
         return open_stored(InputFile(self.place_of(name), self._path_of(name), self._url))
 
     @contextmanager
-    def create(self, name: str) -> Iterator[IO[bytes]]:
+    def create(self, name: str, if_taken: IfTaken = None) -> Iterator[IO[bytes]]:
         """Filled on this machine first, as fsspec would store half a file if an error closed it."""
         with tempfile.TemporaryDirectory() as scratch:
             with Path(scratch, "file").open("wb") as file:
                 yield file
             system, path = file_system(self._url)
-            with reaching(self._url):
-                if name in (LOCK_FILE, CLAIM_FILE) and self._url.lower().startswith(_HAVE_REAL_FOLDERS):
+            if name == LOCK_FILE and self._url.lower().startswith(_HAVE_REAL_FOLDERS):
+                with reaching(self._url):
                     system.makedirs(path, exist_ok=True)
+            if if_taken and self.size_of(name) is None:
+                # The storage tests the name again as the upload ends. Libraries report a refusal in several ways, and
+                # some servers know no such condition, so after any failure we look for ourselves.
+                with suppress(Unreachable), reaching(self._url):
+                    system.put_file(file.name, self._path_of(name), mode="create")
+                    return
+            if if_taken and self.size_of(name) is not None:
+                if_taken()
+            with reaching(self._url):
                 system.put_file(file.name, self._path_of(name))
 
     def delete(self, name: str) -> None:
@@ -143,8 +152,7 @@ class StoredFolder(Folder):
             file_system(self._url)[0].rm_file(self._path_of(name))
 
     def locked(self) -> AbstractContextManager[None]:
-        is_hub = self._url.lower().startswith("hf:")  # where each write is a commit, and only so many are allowed
-        return nullcontext() if is_hub else leased(self)
+        return leased(self)
 
 
 def _size_in(entry: JsonMapping) -> int:
@@ -181,15 +189,15 @@ class Claim:
             )
 
     @contextmanager
-    def create(self, name: str) -> Iterator[IO[bytes]]:
-        with self.folder.create(name) as file:
+    def create(self, name: str, if_taken: IfTaken = None) -> Iterator[IO[bytes]]:
+        with self.folder.create(name, if_taken) as file:
             yield file
             self.check()
 
 
 @contextmanager
 def claimed(folder: Folder) -> Iterator[Claim]:
-    claim = Claim(folder, os.urandom(16).hex().encode())
+    claim = Claim(folder, new_mark())
     folder.write(CLAIM_FILE, claim.mark)
     try:
         yield claim

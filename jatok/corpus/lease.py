@@ -1,7 +1,8 @@
 """Keeps a second run out of a folder in object storage, which has no locks.
 
-A run rewrites a small file every few seconds. Whoever finds that file watches it: if it changes, its run is alive, and
-otherwise that run was killed. So no two clocks have to agree.
+A run leaves a random mark in a small file, and looks at it every few seconds. Whoever finds that file knocks, by
+writing a mark of their own. A run that is alive answers with a new mark, and one that was killed does not. So no two
+clocks have to agree, and a run that is alone writes once, which matters on the hub, where each write is a commit.
 """
 
 import os
@@ -16,40 +17,55 @@ from jatok.system.atomic import LOCK_FILE, another_writer
 if TYPE_CHECKING:
     from jatok.corpus.folders import Folder
 
-_SECONDS_BETWEEN_WRITES = 4.0
-_MISSED_WRITES = 3  # after which a run counts as killed
-_LOOKS_PER_WRITE = 4
+_SECONDS_BETWEEN_LOOKS = 4.0
+_MISSED_LOOKS = 3  # after which a run counts as killed
+_CHECKS_PER_LOOK = 4
 
 
-def _refuse_if_held(folder: "Folder") -> None:
-    with suppress(FileNotFoundError):
-        first = folder.read(LOCK_FILE)
-        for _ in range(_MISSED_WRITES * _LOOKS_PER_WRITE):
-            time.sleep(_SECONDS_BETWEEN_WRITES / _LOOKS_PER_WRITE)
-            if folder.read(LOCK_FILE) != first:
+def new_mark() -> bytes:
+    return os.urandom(16).hex().encode()
+
+
+def _mark_in(folder: "Folder") -> bytes | None:
+    try:
+        return folder.read(LOCK_FILE)
+    except FileNotFoundError:
+        return None
+
+
+def _take(folder: "Folder") -> bytes:
+    """Returns the mark that it left."""
+    mark = new_mark()
+
+    def knock() -> None:
+        folder.write(LOCK_FILE, knocked := new_mark())
+        for _ in range(_MISSED_LOOKS * _CHECKS_PER_LOOK):
+            time.sleep(_SECONDS_BETWEEN_LOOKS / _CHECKS_PER_LOOK)
+            if (found := _mark_in(folder)) is None:  # that run has just ended
+                return
+            if found != knocked:
                 raise another_writer(folder)
+
+    folder.write(LOCK_FILE, mark, if_taken=knock)
+    return mark
 
 
 @contextmanager
 def leased(folder: "Folder") -> Iterator[None]:
     has_ended = threading.Event()
 
-    def renew() -> None:
-        folder.write(LOCK_FILE, os.urandom(16).hex().encode())
-
-    def keep_renewing() -> None:
-        while not has_ended.wait(_SECONDS_BETWEEN_WRITES):
+    def answer_knocks(mark: bytes) -> None:
+        while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
             with suppress(OSError):  # if the storage stays away, the run's own writes will say so
-                renew()
+                if _mark_in(folder) != mark:
+                    folder.write(LOCK_FILE, mark := new_mark())
 
-    _refuse_if_held(folder)
-    renew()
-    renewing = threading.Thread(target=keep_renewing, name="jatok-lease", daemon=True)
-    renewing.start()
+    answering = threading.Thread(target=answer_knocks, args=[_take(folder)], name="jatok-lease", daemon=True)
+    answering.start()
     try:
         yield
     finally:
         has_ended.set()
-        renewing.join()
+        answering.join()
         with suppress(OSError):
             folder.delete(LOCK_FILE)

@@ -55,7 +55,12 @@ def write_part(
 ) -> Part:
     """Each shard is a table and how many of its texts were cut. `unit_texts` is asked after the last."""
     footers: list[FileMetaData] = []
-    with claim.create(name) as file:
+
+    def refuse_unless_ours() -> None:
+        """A worker that died may have stored this very part."""
+        _read_part(claim.folder, {name: claim.folder.size_of(name) or 0}, name)
+
+    with claim.create(name, if_taken=refuse_unless_ours) as file:
         with parquet.ParquetWriter(file, schema, write_statistics=False, metadata_collector=footers) as writer:
             truncated = 0
             for table, cut in shards:
@@ -67,8 +72,6 @@ def write_part(
             if texts is not None:
                 writer.add_key_value_metadata({_UNIT_TEXTS: str(texts)})
         size = file.tell()
-        if (present := claim.folder.size_of(name)) is not None:  # a worker that died may have stored this very part
-            _read_part(claim.folder, {name: present}, name)
     return Part(name, size, schema.metadata[_RUN].decode(), footers[0].num_rows, _tokens(footers[0]), truncated, texts)
 
 

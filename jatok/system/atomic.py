@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +11,8 @@ from typing import BinaryIO
 LOCK_FILE = ".jatok.lock"  # hidden, so that nothing takes it for data
 CLAIM_FILE = ".jatok.run"
 _PARTIAL_NAME = re.compile(r"\.(.+)\.[0-9a-f]{12}\.partial")
+# Called if a file already has the name that is being written. It raises, unless that file may be replaced.
+IfTaken = Callable[[], object] | None
 
 
 def _partial_beside(path: Path) -> Path:
@@ -66,7 +68,7 @@ def only_writer(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
+def atomic_file(path: Path, if_taken: IfTaken = None) -> Iterator[BinaryIO]:
     """A file to write, which replaces `path` once it is complete."""
     partial = _partial_beside(path)
     try:
@@ -74,6 +76,8 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if if_taken and os.path.lexists(path):
+            if_taken()
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -1,11 +1,13 @@
 """Saves a trained tokenizer, over nothing but another one that jatok saved."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from jatok.corpus.folders import StoredFolder, as_folder, claimed, local_copy
 from jatok.corpus.locations import PathName, located
-from jatok.pretrained.folder import CONFIG_FILE, read_json
+from jatok.pretrained.folder import CONFIG_FILE, edited_file, read_json
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID
 from jatok.system.atomic import check_can_be_folder, is_empty, only_writer
@@ -44,6 +46,13 @@ def _check_stored(folder: StoredFolder, force: bool) -> list[str]:
         return [path.name for path in _check_folder(copy, force)]
 
 
+def _refuse(file: object) -> NoReturn:
+    raise FileExistsError(
+        f"{file} is not part of a tokenizer that jatok saved, so it is never replaced, and it could be loaded with "
+        "the new one. Move it away, or choose another `output`."
+    )
+
+
 def _check_folder(output: Path, force: bool) -> list[Path]:
     check_can_be_folder(output)
     if not output.is_dir() or is_empty(output):
@@ -51,9 +60,11 @@ def _check_folder(output: Path, force: bool) -> list[Path]:
     present = [path for path in output.iterdir() if path.name.lower() in _TOKENIZER_FILES]
     own = _saved_by_jatok(output)
     if foreign := sorted(path for path in present if path.name not in own or path.is_symlink()):
+        _refuse(foreign[0])
+    if edited := own and edited_file(output):
         raise FileExistsError(
-            f"{foreign[0]} is not part of a tokenizer that jatok saved, so it is never replaced, and it could be "
-            "loaded with the new one. Move it away, or choose another `output`."
+            f"{edited} was edited after jatok saved it, so it is never replaced. Move its tokenizer away, or choose "
+            "another `output`."
         )
     if not force:
         action = "replace its tokenizer" if present else "write into it"
@@ -75,7 +86,9 @@ def save(tokenizer: Tokenizer, output: PathName, force: bool) -> None:
                 for name in sorted(before, key=lambda name: name != CONFIG_FILE):
                     folder.delete(name)
                 for name in sorted(files, key=lambda name: name == CONFIG_FILE):
-                    with claim.create(name) as file:
+                    # A dictionary is named by its content, so one of that name is the same file.
+                    if_taken = partial(_refuse, folder.place_of(name)) if name in _TOKENIZER_FILES else None
+                    with claim.create(name, if_taken) as file:
                         file.write(files[name].read_bytes())
 
 

@@ -99,7 +99,7 @@ def test_encoding_from_and_to_s3(s3, bucket, corpus, tokenizer, tmp_path):
 
 
 def test_a_second_run_is_refused_while_the_first_lives(s3, bucket, corpus, tokenizer, monkeypatch):
-    monkeypatch.setattr(lease, "_SECONDS_BETWEEN_WRITES", 0.5)
+    monkeypatch.setattr(lease, "_SECONDS_BETWEEN_LOOKS", 0.5)
     output, refused = f"{bucket}/out", []
 
     def start_another(*_):
@@ -130,8 +130,31 @@ def test_a_file_that_appears_during_the_run_is_not_replaced(s3, bucket, corpus, 
     assert theirs.fs.cat_file(theirs.path) == b"theirs"
 
 
+@pytest.mark.parametrize("name", ["part-000000-000000.parquet", "vocab.txt", "page.html", "words.txt"])
+def test_a_file_that_appears_during_its_upload_is_not_replaced(s3, bucket, tokenizer, monkeypatch, name):
+    output, upload = f"{bucket}/out", s3fs.S3FileSystem._put_file
+
+    async def upload_after_theirs(system, source, target, **options):
+        if target.endswith(name):
+            await system._pipe_file(target, b"theirs")
+        await upload(system, source, target, **options)
+
+    monkeypatch.setattr(s3fs.S3FileSystem, "_put_file", upload_after_theirs)
+    s3fs.S3FileSystem.clear_instance_cache()  # each instance has bound the old method
+    writers = {
+        "part-000000-000000.parquet": lambda: jatok.encode_corpus(["東京"], tokenizer, output),
+        "vocab.txt": lambda: jatok.train_tokenizer(["東京"], output),
+        "page.html": lambda: jatok.compare_segmentations(["東京"]).save_html(f"{output}/{name}"),
+        "words.txt": lambda: jatok.compare_segmentations(["東京"]).save_unknown_words(f"{output}/{name}"),
+    }
+    with pytest.raises(FileExistsError, match=name):
+        writers[name]()
+    s3fs.S3FileSystem.clear_instance_cache()
+    assert s3.cat_file(f"{output}/{name}") == b"theirs"
+
+
 def test_of_two_runs_that_miss_each_other_the_later_takes_over(s3, bucket, corpus, tokenizer, monkeypatch):
-    monkeypatch.setattr(lease, "_SECONDS_BETWEEN_WRITES", 600)
+    monkeypatch.setattr(lease, "_SECONDS_BETWEEN_LOOKS", 600)
     later = []
 
     def start_another(*_):
@@ -208,6 +231,29 @@ def test_writing_to_the_hub(corpus, toy_model, tmp_path):
                 support.output_of(*arguments, f"hf://datasets/me/corpus/{name}", *again, env=env)
                 assert support.folder_bytes(repository / name) == support.folder_bytes(tmp_path / name)
         assert "from an earlier run" in support.output_of(*encode, "hf://datasets/me/corpus/encoded", env=env)
+
+
+def test_a_second_run_on_the_hub_is_refused(tmp_path):
+    (repository := tmp_path / "repository").mkdir()
+    script = """
+import jatok
+from jatok.corpus import lease
+
+lease._SECONDS_BETWEEN_LOOKS = 0.5
+tokenizer, output = jatok.Tokenizer.default(), "hf://datasets/me/corpus/out"
+
+def start_another(*_):
+    try:
+        jatok.encode_corpus(["大阪", "京都"], tokenizer, output, force=True)
+    except FileExistsError as error:
+        print(error)
+
+jatok.encode_corpus(["東京"], tokenizer, output, num_threads=1, progress=start_another)
+"""
+    with storage.hub(repository, tmp_path / "home") as env:
+        assert "Another jatok run is writing to hf://" in support.run_python(script, env=env)
+    assert sorted(support.folder_bytes(repository / "out")) == [".jatok.json", "part-000000-000000.parquet"]
+    assert pyarrow.parquet.read_table(repository / "out").num_rows == 1
 
 
 def test_credentials_are_never_shown():
