@@ -18,8 +18,8 @@ HIGHEST_COST = 32_767  # both analysers keep a cost in 16 bits
 _NO_PATH = 1 << 40
 # Words of each kind that stands beside a term. An entry that is not the best beside any of them is left out.
 _NEIGHBOURS = """
-の は を に が と で も や へ から まで より など だ な です である する し さ れる た て ない いる ある この その
-お 及び 又は また 、 。 ・ 「 」 ( ) - 1 一 第 年 人 等 的 者 後 中 上 内 各 同 新 大 氏 さん 市
+の は を に が と で も や へ から まで より など という として だ な です である する し さ れる た て ない いる
+ある この その お 及び 又は また 、 。 ・ 「 」 ( ) - 1 一 第 年 人 等 的 者 後 中 上 内 各 同 新 大 氏 さん 市
 法 こと 場合 規定 必要 会社 当該 現在 東京 日本 田中 太郎 高い 行う テスト ヌヮヴ abc
 """
 
@@ -75,9 +75,8 @@ class TermCosts:
         rows, columns = rows[best], columns[best]
         chosen = costs[rows, columns]
         if not self._analyser.prefers_longer:
-            chosen -= (
-                2 * len(term) - 1
-            )  # more for a longer term, so that it also beats shorter ones that are added later
+            # More for a longer term, so that it also beats shorter ones that are added later.
+            chosen -= 2 * len(term) - 1
         chosen -= max(0, int(chosen[0]) - HIGHEST_COST)
         chosen = chosen.clip(-HIGHEST_COST, HIGHEST_COST)
         return list(map(Entry, lefts[rows].tolist(), rights[columns].tolist(), chosen.tolist()))

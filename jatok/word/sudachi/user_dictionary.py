@@ -80,7 +80,7 @@ def _rows(sudachi: Sudachi, terms: Iterable[Term], gives_parts: bool) -> list[tu
     costs = TermCosts(Analyser(files.words_at, files.connections, skips_spaces=False, prefers_longer=True))
     analyser = sudachi.new_analyser("C", None, None)
     by_key = {_key(sudachi, term.text): term for term in terms}
-    for number, entries in number_entries({*"".join(by_key)}, files, analyser):
+    for number, entries in number_entries(by_key, files, analyser):
         costs.added[number] = entries
         described = Term(number, NUMERAL, analyser.tokenize(number)[0].reading_form(), number)
         for entry in entries:
