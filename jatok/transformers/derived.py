@@ -47,7 +47,6 @@ class Derived:
     """
 
     pipeline: Pipeline
-    size: int  # one more than the highest id
     bare_options: EncodeOptions  # for `tokenize`
     named_ids: dict[str, int]  # of `pad_token` and the like
     words: WordTokenizer | None  # None if a program has assigned an object of another kind
@@ -59,6 +58,7 @@ class Derived:
 
     def __init__(self) -> None:
         self.is_current = False
+        self.size = 0  # one more than the highest id, or 0 once expired, so that `len` reads one attribute
         self.requests: dict[object, Request] = {}
         self.ids_to_tokens: dict[int, str] | None = None
 
@@ -75,7 +75,8 @@ class Derived:
 
     def expire(self, with_pipeline: bool = True) -> None:
         self.requests = {}  # a new dict, as another thread may be about to store an outdated one in the old
-        self.is_current = self.is_current and not with_pipeline
+        if with_pipeline:
+            self.is_current, self.size = False, 0
 
     def __reduce__(self) -> tuple[object, ...]:
         return Derived, ()

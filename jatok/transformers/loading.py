@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jatok.pretrained import dictionaries, folder, sudachitra
 from jatok.pretrained.files import HubOptions, ModelFiles
@@ -14,9 +13,6 @@ from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.system.notices import say_once
-
-if TYPE_CHECKING:
-    pass
 
 FILE_NAMES = {"vocab_file": "vocab.txt", "spm_file": "spiece.model"}
 PathName = str | os.PathLike[str]

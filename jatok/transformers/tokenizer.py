@@ -193,8 +193,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         return size if size >= 0 else len(self.vocab.model().entries)
 
     def __len__(self) -> int:
-        derived = self._derived
-        return (derived if derived.is_current else self._current()).size
+        return self._derived.size or self._current().pipeline.vocabulary.size
 
     def get_vocab(self) -> dict[str, int]:
         with CHANGING:

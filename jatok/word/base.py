@@ -15,6 +15,7 @@ from jatok.word.splitters import FunctionSplitter, Segment
 
 T = TypeVar("T")
 L = TypeVar("L", bound="LibraryWordTokenizer")
+W = TypeVar("W", bound="WordTokenizer")
 # A function, and the arguments with which it makes a word tokenizer in another process.
 Recipe = tuple[Callable[..., object], tuple[object, ...]]
 
@@ -107,6 +108,13 @@ class WordTokenizer:
 OWN_TOKENIZE = WordTokenizer.tokenize  # noted now, as programs patch the class itself too
 
 
+def copied_as(kind: type[W], words: WordTokenizer) -> W:
+    """An object of that class with the same attributes."""
+    other = object.__new__(kind)
+    vars(other).update(vars(words), never_split=list(words.never_split))
+    return other
+
+
 class LibraryWordTokenizer(WordTokenizer):
     """A word tokenizer whose copies share its dictionary, and whose pickles open it again."""
 
@@ -116,15 +124,9 @@ class LibraryWordTokenizer(WordTokenizer):
     def _made_again(self) -> Recipe:
         return partial(type(self), **self._arguments()), ()
 
-    def _as(self, kind: type[L]) -> L:
-        """An object of that class with the same attributes."""
-        other = object.__new__(kind)
-        vars(other).update(vars(self), never_split=list(self.never_split))
-        return other
-
     def _plain(self) -> "LibraryWordTokenizer":
         """Of jatok's own class, as a subclass's constructor may take other arguments."""
-        return self._as(next(kind for kind in type(self).__mro__ if kind.__module__.startswith("jatok.")))
+        return copied_as(next(kind for kind in type(self).__mro__ if kind.__module__.startswith("jatok.")), self)
 
     def _additions(self) -> dict[str, object]:
         """The attributes that a subclass or a program has added, such as a method in the place of ours."""
@@ -139,7 +141,7 @@ class LibraryWordTokenizer(WordTokenizer):
         return _unpickled, (type(self), *self._plain()._made_again()), self._additions() or None
 
     def __copy__(self: L) -> L:
-        return self._as(type(self))
+        return copied_as(type(self), self)
 
     def __deepcopy__(self: L, memo: dict[int, object]) -> L:
         copied = memo[id(self)] = copy.copy(self)
@@ -148,7 +150,7 @@ class LibraryWordTokenizer(WordTokenizer):
 
 
 def _unpickled(kind: type[L], make: Callable[..., LibraryWordTokenizer], arguments: tuple[object, ...]) -> L:
-    return make(*arguments)._as(kind)
+    return copied_as(kind, make(*arguments))
 
 
 def locate(text: str, words: Iterable[tuple[str, bool]]) -> list[Segment]:

@@ -39,9 +39,8 @@ class _Program:
     def __init__(self, executable: str) -> None:
         self._executable = Path(executable).absolute()
         self._start = partial(require("rhoknp", "jumanpp").Jumanpp, str(self._executable))
-        self._pools: dict[
-            int, Pool[rhoknp.Jumanpp]
-        ] = {}  # by process id, as a forked child must not use its parent's pipes
+        # By process id, as a forked child must not use its parent's pipes.
+        self._pools: dict[int, Pool[rhoknp.Jumanpp]] = {}
         # An installed Juman++ reads its options, which name its model, from this file.
         config = self._executable.resolve().parent.parent / "libexec" / "jumanpp" / "jumandic.conf"
         options = config.read_text("utf-8", "replace") if config.is_file() else ""

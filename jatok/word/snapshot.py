@@ -1,6 +1,6 @@
 """Private copies of word tokenizers, whose attributes programs may change at any time."""
 
-from jatok.word.base import OWN_TOKENIZE, WordTokenizer
+from jatok.word.base import OWN_TOKENIZE, WordTokenizer, copied_as
 from jatok.word.basic import BasicWordTokenizer
 from jatok.word.mecab.tokenizer import MecabWordTokenizer
 from jatok.word.sudachi.tokenizer import SudachiWordTokenizer
@@ -27,6 +27,4 @@ def snapshot_of(words: WordTokenizer) -> WordTokenizer | None:
     """
     if type(words) not in _REPEATABLE or has_replaced_parts(words):
         return None
-    snapshot = object.__new__(type(words))
-    vars(snapshot).update(vars(words), never_split=list(words.never_split))
-    return snapshot
+    return copied_as(type(words), words)
