@@ -8,8 +8,8 @@ from typer import Option
 
 from jatok.cli import shared
 from jatok.cli.reading import Reading, reads_text
-from jatok.corpus.locations import located, shown
 from jatok.system.forks import delaying_forks
+from jatok.system.locations import located, shown
 
 
 @reads_text

@@ -1,12 +1,12 @@
 """`jatok export`"""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from jatok.cli import shared
 from jatok.system.display import visible
+from jatok.system.locations import on_disk
 
 _ADVICE = {
     "raw text": "It takes raw text.",
@@ -16,7 +16,7 @@ _ADVICE = {
 
 
 def export(
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    output: Annotated[str, Option("--output", "-o", metavar="PATH", help="The folder to write.")],
     model: shared.Model = None,
     word: shared.OtherWord = None,
     user_words: shared.UserWordsFile = None,
@@ -25,4 +25,4 @@ def export(
 ) -> None:
     """Write a tokenizer.json, for servers that have no MeCab."""
     takes = shared.load_tokenizer(model, word, None, user_words).export(output, spaced=spaced, force=force)
-    print(f"Saved {visible(str(output / 'tokenizer.json'))}. {_ADVICE[takes]}")
+    print(f"Saved {visible(str(on_disk(output) / 'tokenizer.json'))}. {_ADVICE[takes]}")

@@ -13,10 +13,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from jatok.corpus.locations import PathName, is_url, shown
 from jatok.corpus.reader import Progress
 from jatok.pretrained.known import DEFAULT_MODEL
 from jatok.system.display import visible
+from jatok.system.locations import PathName, is_url, shown
 from jatok.tokenizer import Tokenizer
 
 WORD_NAMES = "ipadic, unidic-lite, unidic, sudachi-a, sudachi-b, sudachi-c, basic or a MeCab dictionary folder"

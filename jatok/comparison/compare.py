@@ -8,12 +8,12 @@ from jatok.comparison.sentence import align_sentence
 from jatok.comparison.sides import ModelChoice, make_sides
 from jatok.comparison.tally import Tally, TallyShard
 from jatok.corpus.in_memory import TextCorpus
-from jatok.corpus.locations import PathName
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.reader import Progress, no_text
 from jatok.corpus.sources import CorpusSource, as_corpus
 from jatok.corpus.workers import Workers
 from jatok.system.forks import delaying_forks
+from jatok.system.locations import PathName
 from jatok.text.limits import as_plain_text
 from jatok.word.choices import WordChoice
 from jatok.word.user_words import UserWords

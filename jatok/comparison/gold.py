@@ -8,9 +8,9 @@ from conllu.models import Token, TokenList
 from jatok.comparison.alignment import Differences, Words, text_starts
 from jatok.comparison.schema import GoldScores
 from jatok.comparison.sides import Side
-from jatok.corpus.locations import PathName, shown
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.reader import FileCorpus
+from jatok.system.locations import PathName, shown
 from jatok.system.threads import map_in_threads
 
 _SENTENCES_AT_ONCE = 1000

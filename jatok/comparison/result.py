@@ -10,9 +10,9 @@ from typing import Literal, overload
 from jatok.comparison.schema import AlignedSentence, PairReport, Report, SideReport
 from jatok.comparison.word_lists import usable_by_all
 from jatok.corpus.folders import NOT_A_FILE, Folder, as_folder
-from jatok.corpus.locations import PathName, is_url, is_web, located, shown
 from jatok.system.display import to_json
 from jatok.system.forks import delaying_forks
+from jatok.system.locations import PathName, is_url, is_web, located, shown
 from jatok.word.base import WordTokenizer
 
 # How every page that jatok has written begins.

@@ -8,8 +8,8 @@ from itertools import accumulate, islice
 from pathlib import Path, PurePath
 
 from jatok.corpus.bad_records import BadRecords, refuses_bad_texts
+from jatok.corpus.files import Output
 from jatok.corpus.folders import as_folder, claimed
-from jatok.corpus.locations import PathName
 from jatok.corpus.manifest import FORMAT_VERSION, Manifest, describe_input, write_manifest
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.parts import (
@@ -17,6 +17,7 @@ from jatok.corpus.parts import (
     check_folder,
     check_holds_only,
     delete_unfinished,
+    is_part_name,
     is_read_as_data,
     start_again,
     with_origin,
@@ -42,6 +43,7 @@ from jatok.pipeline.arrow import Schema
 from jatok.pipeline.passages import PassageCutter
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.words import without_paths
+from jatok.system.locations import PathName
 from jatok.tokenizer import AnyTokenizer, pipeline_of
 
 
@@ -187,7 +189,7 @@ def encode_corpus(
     options = pipeline.options(max_length=None if passages else max_length)
     pipeline.encode(lambda _: None, [""], None, options)  # refuses an impossible `max_length` now
     reading = ReadOptions(field, encoding, input_format, delimiter, quotes, text_per, skip_bad, tuple(keep))
-    corpus = as_corpus(paths, reading, leave_out=output)
+    corpus = as_corpus(paths, reading, Output(output, is_part_name))
     files = corpus.files if isinstance(corpus, FileCorpus) else []
     folder.check()
     if any(is_read_as_data(PurePath(file.path).name) and folder.holds(file) for file in files):

@@ -7,13 +7,13 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from jatok.corpus.locations import PathName, file_system, is_url, is_web, located, reaching, shown
 from jatok.corpus.options import INPUT_FORMATS, InputFormat, ReadOptions
 from jatok.system.json_object import JsonObject
+from jatok.system.locations import PathName, file_system, is_url, is_web, located, reaching, shown
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _FORMATS: dict[str, InputFormat] = {
@@ -61,6 +61,13 @@ class InputFile(NamedTuple):
 STANDARD_INPUT = InputFile("standard input", "-")
 
 
+class Output(NamedTuple):
+    """Where a job writes. What it makes there is no part of a corpus that holds that folder; other files are."""
+
+    folder: PathName
+    makes: Callable[[str], bool]  # asked with the name of a file or folder in it
+
+
 def _extension(name: str) -> str:
     """Without any compression suffix, in lower case."""
     stem, suffix = os.path.splitext(name.lower())
@@ -91,14 +98,19 @@ def _raise(error: OSError) -> None:
 
 
 class _Disk:
-    def __init__(self, leave_out: str | None) -> None:
-        self._leave_out = Path(leave_out).resolve() if leave_out and not is_url(leave_out) else None
+    def __init__(self, output: Output | None) -> None:
+        self.output = output if output and not is_url(located(output.folder)) else None
+        self._output_folder = self.output and Path(located(self.output.folder)).resolve()
+
+    def _is_output(self, real: Path) -> bool:
+        made = (path.name for path in (real, *real.parents) if path.parent == self._output_folder)
+        return self.output is not None and any(map(self.output.makes, made))
 
     def matches(self, name: str) -> list[str]:
         if os.path.exists(name):
             return [name]
         found = glob.glob(name, recursive=True) if is_pattern(name) else []
-        return [path for path in found if self._leave_out not in (real := Path(path).resolve(), *real.parents)]
+        return [path for path in found if not self._is_output(Path(path).resolve())]
 
     def file(self, name: str) -> InputFile | None:
         return None if os.path.isdir(name) else _local(name)
@@ -107,25 +119,35 @@ class _Disk:
         """Links are followed, except to a folder above, which would be a loop."""
         for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
             here = Path(parent).resolve()
-            closed = (self._leave_out, here, *here.parents)
-            folders[:] = [name for name in folders if name[0] != "." and (here / name).resolve() not in closed]
-            yield from (str(Path(parent, name)) for name in names if name[0] != ".")
+            kept = {name for name in (*folders, *names) if name[0] != "."}
+            if self.output and here == self._output_folder:
+                kept = {name for name in kept if not self.output.makes(name)}
+            closed = (here, *here.parents)
+            folders[:] = [name for name in folders if name in kept and (here / name).resolve() not in closed]
+            yield from (str(Path(parent, name)) for name in names if name in kept)
 
     def content(self, name: str) -> bytes:
         return Path(name).read_bytes()
 
 
 class _Storage:
-    def __init__(self, url: str, leave_out: str | None) -> None:
+    def __init__(self, url: str, output: Output | None) -> None:
         self._url = url
         self._system, self.root = file_system(url)
         self._details: dict[str, JsonObject] = {}
-        system, path = file_system(leave_out) if leave_out and is_url(leave_out) else (None, "")
-        self._leave_out = (f"{path.rstrip('/')}/",) if type(system) is type(self._system) else ()
+        folder = located(output.folder) if output else ""
+        system, path = file_system(folder) if is_url(folder) else (None, "")
+        self.output = output if type(system) is type(self._system) else None
+        self._output_prefix = f"{path.rstrip('/')}/"
+
+    def _is_output(self, path: str) -> bool:
+        if self.output is None or not path.startswith(self._output_prefix):
+            return False
+        return self.output.makes(path.removeprefix(self._output_prefix).partition("/")[0])
 
     def _visible(self, found: dict[str, JsonObject], below: str) -> list[str]:
         self._details |= found
-        kept = (path for path in found if not f"{path}/".startswith(self._leave_out))
+        kept = (path for path in found if not self._is_output(path))
         return [path for path in kept if "/." not in f"/{path.removeprefix(below)}"]
 
     def matches(self, name: str) -> list[str]:
@@ -191,13 +213,14 @@ def _corpus_files(names: list[str], place: _Disk | _Storage, whole: str, any_ext
         )
     if not files:
         advice = " To read files with another extension or none, pass `input_format`." if found else ""
+        advice += " What jatok writes into `output` is not read." if place.output else ""
         raise FileNotFoundError(f"The folder {whole} holds no corpus files ({', '.join(_FORMATS)}).{advice}")
     return files
 
 
-def find_files(path: PathName, options: ReadOptions, leave_out: PathName | None = None) -> list[InputFile]:
-    """A file, or by name the files of a folder or a pattern. `leave_out` is a folder not to look into."""
-    name, output = located(path), None if leave_out is None else located(leave_out)
+def find_files(path: PathName, options: ReadOptions, output: Output | None = None) -> list[InputFile]:
+    """A file, or by name the files of a folder or a pattern."""
+    name = located(path)
     if name == "-":
         return [STANDARD_INPUT]
     place = _Storage(name, output) if is_url(name) else _Disk(output)

@@ -11,10 +11,10 @@ from typing import IO
 
 from jatok.corpus.files import InputFile
 from jatok.corpus.lease import leased, new_mark
-from jatok.corpus.locations import PathName, Unreachable, file_system, is_url, is_web, located, reaching, shown
 from jatok.corpus.opening import open_stored
 from jatok.system.atomic import CLAIM_FILE, LOCK_FILE, IfTaken, atomic_file, check_can_be_folder, only_writer
 from jatok.system.json_object import JsonMapping
+from jatok.system.locations import PathName, Unreachable, file_system, is_url, is_web, located, reaching, shown
 
 NOT_A_FILE = -1  # in place of a size, for a folder or a link
 # Elsewhere a folder need not be made, and making one could create a mistyped bucket.
@@ -142,7 +142,10 @@ class StoredFolder(Folder):
                 with suppress(Unreachable), reaching(self._url):
                     system.put_file(file.name, self._path_of(name), mode="create")
                     return
-            if if_taken and self.size_of(name) is not None:
+            if if_taken and (size := self.size_of(name)) is not None:
+                ours = Path(file.name)
+                if size == ours.stat().st_size and self.read(name) == ours.read_bytes():
+                    return  # the upload arrived, and only the answer was lost
                 if_taken()
             with reaching(self._url):
                 system.put_file(file.name, self._path_of(name))

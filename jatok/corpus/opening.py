@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 from jatok.corpus.files import STANDARD_INPUT, InputFile
-from jatok.corpus.locations import Unreachable, file_system, is_web, reaching
 from jatok.corpus.options import TextPer
 from jatok.system.extras import require
+from jatok.system.locations import Unreachable, file_system, is_web, reaching
 
 _REQUEST_BYTES = 1 << 22
 _SEARCH_BYTES = 1 << 14

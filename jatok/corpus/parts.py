@@ -45,6 +45,10 @@ def part_name(unit: int, number: int) -> str:
     return f"part-{unit:06}-{number:06}.parquet"
 
 
+def is_part_name(name: str) -> bool:
+    return bool(_PART_NAME.fullmatch(name))
+
+
 def with_origin(schema: Schema, manifest: Manifest) -> Schema:
     made_by = json.dumps({name: manifest[name] for name in ("tokenizer", "environment")})
     return schema.with_metadata({_MADE_BY: made_by, _RUN: run_id(manifest)})
@@ -83,7 +87,7 @@ def _tokens(footer: "FileMetaData") -> int:
 def _read_part(output: Folder, sizes: dict[str, int], name: str) -> Part:
     """Raises if jatok did not write this file."""
     try:
-        if _PART_NAME.fullmatch(name) and sizes[name] != NOT_A_FILE:
+        if is_part_name(name) and sizes[name] != NOT_A_FILE:
             with output.open(name) as file:  # Arrow itself takes only names that are UTF-8
                 footer = parquet.read_metadata(file)
             if _MADE_BY in (notes := footer.metadata or {}):
@@ -124,7 +128,7 @@ def start_again(claim: Claim, manifest: Manifest) -> None:
     """Only after `check_folder`."""
     # The manifest goes first: if this is interrupted, the parts that are left must not pass for a whole corpus.
     for name in sorted(claim.folder.sizes()):
-        if name == MANIFEST_FILE or _PART_NAME.fullmatch(name):
+        if name == MANIFEST_FILE or is_part_name(name):
             claim.folder.delete(name)
     write_manifest(claim, manifest)
 
@@ -132,7 +136,7 @@ def start_again(claim: Claim, manifest: Manifest) -> None:
 def delete_unfinished(output: Folder) -> None:
     for name in output.sizes():
         meant = meant_to_become(Path(name)) or ""
-        if meant in (MANIFEST_FILE, CLAIM_FILE) or _PART_NAME.fullmatch(meant):
+        if meant in (MANIFEST_FILE, CLAIM_FILE) or is_part_name(meant):
             output.delete(name)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from jatok.corpus.bad_records import BadRecords
-from jatok.corpus.files import InputFile, find_files
+from jatok.corpus.files import InputFile, Output, find_files
 from jatok.corpus.formats import READERS
 from jatok.corpus.lines import Source
-from jatok.corpus.locations import PathName
 from jatok.corpus.opening import open_bytes, whole_texts
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.shard import SHARD_CHARS, Shard, even_shards
+from jatok.system.locations import PathName
 
 Progress = Callable[[int, int | None], None]  # bytes done, and bytes in all if that is known
 
@@ -102,6 +102,6 @@ class Pieces(Corpus):
 class FileCorpus(Pieces):
     """Files in the order given, and those of a folder or a pattern by name. "-" is standard input."""
 
-    def __init__(self, paths: Iterable[PathName], options: ReadOptions, leave_out: PathName | None = None) -> None:
-        self.files = [file for path in paths for file in find_files(path, options, leave_out)]
+    def __init__(self, paths: Iterable[PathName], options: ReadOptions, output: Output | None = None) -> None:
+        self.files = [file for path in paths for file in find_files(path, options, output)]
         super().__init__([Piece(file) for file in self.files], options)

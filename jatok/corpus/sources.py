@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 
-from jatok.corpus.files import KNOWN_SUFFIXES, format_of, is_pattern
+from jatok.corpus.files import KNOWN_SUFFIXES, Output, format_of, is_pattern
 from jatok.corpus.in_memory import TextCorpus, as_table
-from jatok.corpus.locations import PathName, is_url
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.reader import Corpus, FileCorpus
+from jatok.system.locations import PathName, is_url
 
 Record = Mapping[str, object]
 # A DataFrame or a Dataset counts as an iterable here.
@@ -30,14 +30,14 @@ _SHAPE_OF_A_NAME = re.compile(
 )
 
 
-def as_corpus(source: CorpusSource, options: ReadOptions, leave_out: PathName | None = None) -> Corpus:
+def as_corpus(source: CorpusSource, options: ReadOptions, output: Output | None = None) -> Corpus:
     """A lone string is a path. Several strings are paths if they look like file names, and otherwise texts.
 
-    Paths must all exist, so a mistyped name is an error and never a text. `leave_out` is a folder not to read.
+    Paths must all exist, so a mistyped name is an error and never a text.
     """
     if isinstance(source, str | os.PathLike):
         _check_exists(source, "A lone string is a path; pass texts in a list.")
-        return FileCorpus([source], options, leave_out)
+        return FileCorpus([source], options, output)
     if table := as_table(source, options):
         return table
     if isinstance(source, bytes) or not (isinstance(source, Iterable) or hasattr(source, "__getitem__")):
@@ -50,7 +50,7 @@ def as_corpus(source: CorpusSource, options: ReadOptions, leave_out: PathName | 
         return TextCorpus(chain(sample, rest), options)
     advice = "This list looks like file names; if it holds texts, pass it as {'text': texts}."
     paths = [_check_exists(item, advice) for item in chain(sample, rest)]
-    return FileCorpus(sorted(paths, key=os.fspath) if isinstance(source, set) else paths, options, leave_out)
+    return FileCorpus(sorted(paths, key=os.fspath) if isinstance(source, set) else paths, options, output)
 
 
 def _exists(name: str) -> bool:

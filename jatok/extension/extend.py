@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from jatok.corpus.locations import PathName
+from jatok.corpus.files import Output
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.reader import Corpus, Progress, no_text
 from jatok.corpus.sources import CorpusSource, as_corpus
@@ -15,9 +15,10 @@ from jatok.extension.summary import ExtensionSummary, summarise
 from jatok.pipeline.pipeline import Pipeline
 from jatok.subword.vocabulary import MAX_WORD_CHARS
 from jatok.system.arguments import whole_number
+from jatok.system.locations import PathName
 from jatok.tokenizer import AnyTokenizer, Tokenizer, pipeline_of
 from jatok.training.alphabet import split_on_whitespace
-from jatok.training.output import check_output, save
+from jatok.training.output import check_output, is_saved_under, save
 from jatok.training.train import count_words
 from jatok.word.base import WordTokenizer
 from jatok.word.user_words import UserWords, read_terms, with_usable_words, with_user_words
@@ -60,7 +61,7 @@ def extend_tokenizer(
     if output is not None:
         check_output(output, force)  # refuse before the work is done, not after
     reading = ReadOptions(field, encoding, input_format, delimiter, quotes, text_per, skip_bad)
-    source = as_corpus(corpus, reading, leave_out=output)
+    source = as_corpus(corpus, reading, None if output is None else Output(output, is_saved_under))
     workers = Workers(num_threads, None, progress)
     if user_words is not None and not isinstance(user_words, str | os.PathLike):
         user_words = list(user_words)  # it is read twice

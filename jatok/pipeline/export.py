@@ -11,14 +11,15 @@ from jatok.pipeline.columns import NONE
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pipeline.raw_text import raw_text_steps
 from jatok.pipeline.spaced import JOINER, RESERVED, Spacing
-from jatok.pretrained.folder import CONFIG_FILE, read_json
-from jatok.subword.choices import MODEL_FILES
+from jatok.pretrained import checksums
+from jatok.pretrained.folder import CONFIG_FILE, write_settings
+from jatok.subword.choices import MODEL_FILES, subword_type
 from jatok.system.atomic import atomic_folder, check_can_be_folder
+from jatok.system.locations import PathName, on_disk
 
 Takes = Literal["raw text", "spaced words"]
 
 _TOKENIZER_FILE = "tokenizer.json"
-_MARK = "jatok_export_takes"  # the setting that shows a folder to be one of our exports
 
 
 def _inexact(reason: str) -> ValueError:
@@ -91,7 +92,7 @@ def _files(pipeline: Pipeline, takes: Takes) -> dict[str, bytes]:
         "model_input_names": ["input_ids", "token_type_ids", "attention_mask"],
         "model_max_length": int(1e30) if config.model_max_length is None else config.model_max_length,
         "truncation_side": config.truncation_side,
-        _MARK: takes,
+        "jatok_export_takes": takes,
     }
     small = {CONFIG_FILE: settings, "special_tokens_map.json": config.named_tokens}
     texts = {name: json.dumps(value, ensure_ascii=False, indent=2) for name, value in small.items()}
@@ -99,28 +100,37 @@ def _files(pipeline: Pipeline, takes: Takes) -> dict[str, bytes]:
 
 
 def _refuse_to_replace(output: Path, files: dict[str, bytes], force: bool) -> None:
+    own = checksums.exported_files(output)
     for name, content in files.items():
         path = output / name
         if not os.path.lexists(path) or (path.is_file() and path.read_bytes() == content):
             continue
-        if not (output / CONFIG_FILE).is_file() or _MARK not in read_json(output / CONFIG_FILE):
-            raise FileExistsError(f"{path} exists, and is not part of an export's own folder. Choose another `output`.")
+        if name not in own:
+            raise FileExistsError(f"jatok did not export {path}, so it is never replaced. Choose another `output`.")
+        if not own[name]:
+            raise checksums.edited(path)
         if not force:
             raise FileExistsError(f"{output} holds another export. Pass `force=True` to replace it.")
 
 
-def export(pipeline: Pipeline, output: str | os.PathLike[str], spaced: bool, force: bool) -> Takes:
-    output = Path(output)
-    check_can_be_folder(output)
-    _refuse_what_has_no_route(pipeline)
-    is_raw = pipeline.config.subword_tokenizer_type == "character" and not spaced
-    takes: Takes = "raw text" if is_raw else "spaced words"
-    is_models_folder = any((output / name).exists() for name in MODEL_FILES)
-    if is_models_folder and not is_raw:
+def _refuse_beside_vocabulary(pipeline: Pipeline, output: Path, takes: Takes) -> None:
+    if takes == "spaced words":
         raise ValueError(
             f"{output} is a model's own folder, where other tools would find this tokenizer.json and feed it raw "
             "text. It takes words with spaces between them. Choose another `output`."
         )
+    kind = subword_type(pipeline.config.subword_tokenizer_type)
+    if not (output / kind.file_name).is_file() or kind.read(output / kind.file_name).entries != pipeline.model.entries:
+        raise ValueError(f"{output} has another model's vocabulary, and so other ids. Choose another `output`.")
+
+
+def export(pipeline: Pipeline, place: PathName, spaced: bool, force: bool) -> Takes:
+    check_can_be_folder(output := on_disk(place))
+    _refuse_what_has_no_route(pipeline)
+    is_raw = pipeline.config.subword_tokenizer_type == "character" and not spaced
+    takes: Takes = "raw text" if is_raw else "spaced words"
+    if is_models_folder := any((output / name).exists() for name in MODEL_FILES):
+        _refuse_beside_vocabulary(pipeline, output, takes)
     files = _files(pipeline, takes)
     if is_models_folder:  # which has its own settings
         files = {_TOKENIZER_FILE: files[_TOKENIZER_FILE]}
@@ -128,4 +138,5 @@ def export(pipeline: Pipeline, output: str | os.PathLike[str], spaced: bool, for
     with atomic_folder(output) as partial:
         for name, content in files.items():
             (partial / name).write_bytes(content)
+        write_settings(partial / checksums.EXPORT_RECORD, checksums.checksums_of(partial / name for name in files))
     return takes

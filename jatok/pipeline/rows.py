@@ -121,9 +121,10 @@ class Rows:
         else:  # the first text gets half of the room, and whatever the second does not need
             kept = min(middle - begin, max((room + 1) // 2 if room >= 0 else room, room - (end - middle)))
         if not 0 <= kept <= room:
+            other = "" if options.truncation == "longest_first" else ", or choose another truncation strategy"
             raise ValueError(
                 f"Truncation by {options.truncation!r} cannot reach `max_length={options.max_length}`: what it must "
-                "keep is longer. Raise `max_length`, or choose another truncation strategy."
+                f"keep is longer. Raise `max_length`{other}."
             )
         firsts = _windows(begin, middle, kept, options)
         seconds = [(_NO_SECOND, _NO_SECOND)]

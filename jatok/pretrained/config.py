@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from types import UnionType
 from typing import Any
 
-from jatok.pretrained import sudachitra
+from jatok.pretrained import checksums, sudachitra
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID, MAX_WORD_CHARS, SubwordModel, next_free_id
 from jatok.system.arguments import check_choice
@@ -23,10 +23,9 @@ BERT_SPECIAL_TOKENS = {
 }
 TOKENIZER_CLASS = "BertJapaneseTokenizer"
 CUSTOM_WORDS = "custom:"  # then a class name, as the `word_tokenizer_type` of a word tokenizer that is not ours
-CHECKSUMS = "jatok_checksums"  # they show whether someone has edited a saved folder
 # These describe one load or one save, or transformers fills them in again.
 _NOT_SETTINGS = {
-    CHECKSUMS,
+    checksums.SETTINGS_KEY,
     "added_tokens_decoder",
     "additional_special_tokens",
     "backend",

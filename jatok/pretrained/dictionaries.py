@@ -84,17 +84,24 @@ def _names_in_use(folder: Path) -> set[str]:
     return {name for path in configs for name in store.content_names_in(path.read_text("utf-8", "replace"))}
 
 
+def files_in_use(folder: Path) -> set[str]:
+    """The paths, within a folder, of the dictionary files that its settings name."""
+    names = _names_in_use(folder)
+    return {name for name in names if "." in name} | {
+        f"{name}/{part}" for name in names if "." not in name for part in FOLDER_FILES
+    }
+
+
 @contextmanager
 def saving_into(folder: Path) -> Iterator[Path]:
     """Like `atomic_folder`. Afterwards, it removes the dictionaries that only the replaced settings named."""
     before = _names_in_use(folder)
     with atomic_folder(folder) as partial:
         yield partial
-        for name in _names_in_use(partial):
-            for new in filter(Path.is_file, [partial / name, *(partial / name / part for part in FOLDER_FILES)]):
-                old = folder / new.relative_to(partial)
-                if old.is_file() and filecmp.cmp(new, old, shallow=False):
-                    new.unlink()  # the old one may be open, and is as good
+        for name in files_in_use(partial):
+            old, new = folder / name, partial / name
+            if old.is_file() and new.is_file() and filecmp.cmp(new, old, shallow=False):
+                new.unlink()  # the old one may be open, and is as good
     for stale in (folder / name for name in before - _names_in_use(folder)):
         with suppress(OSError):
             if store.matches_its_name(stale):

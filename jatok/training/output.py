@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import NoReturn
 
 from jatok.corpus.folders import StoredFolder, as_folder, claimed, local_copy
-from jatok.corpus.locations import PathName, located
-from jatok.pretrained.folder import CONFIG_FILE, edited_file, read_json
+from jatok.pretrained import checksums
+from jatok.pretrained.dictionaries import files_in_use
+from jatok.pretrained.folder import CONFIG_FILE
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID
 from jatok.system.atomic import check_can_be_folder, is_empty, only_writer
+from jatok.system.locations import PathName, located
 from jatok.tokenizer import Tokenizer
 from jatok.training.options import ALGORITHMS
+from jatok.word.store import is_content_name
 
 _ADDED_TOKENS_FILE = "added_tokens.json"
 # jatok or transformers reads each of these, so one that is left from another tokenizer could change the ids.
@@ -22,11 +25,17 @@ _TOKENIZER_FILES = (
     _ADDED_TOKENS_FILE,
     "special_tokens_map.json",
     "tokenizer.json",
+    checksums.EXPORT_RECORD,
 )
-# A folder does not say who saved it, but its settings show it. jatok writes these even at their defaults,
+# A folder of 0.1.0 has no checksums, but its settings show who saved it. jatok wrote these even at their defaults,
 _ALWAYS_WRITTEN = {"added_tokens_decoder", "split_special_tokens", "subword_tokenizer_type", "truncation_side"}
 # and never these, of which transformers writes at least one.
 _NEVER_WRITTEN = {"backend", "extra_special_tokens", "is_local", "name_or_path"}
+
+
+def is_saved_under(name: str) -> bool:
+    """Whether saving a tokenizer may have made a file or folder of this name."""
+    return name in _TOKENIZER_FILES or is_content_name(name)
 
 
 def check_output(output: PathName, force: bool) -> None:
@@ -40,10 +49,12 @@ def check_output(output: PathName, force: bool) -> None:
         pass
 
 
-def _check_stored(folder: StoredFolder, force: bool) -> list[str]:
-    """The names of the tokenizer's files that would be replaced."""
-    with local_copy(folder, lambda name: name.lower() in _TOKENIZER_FILES) as copy:
-        return [path.name for path in _check_folder(copy, force)]
+def _check_stored(folder: StoredFolder, force: bool) -> tuple[list[str], set[str]]:
+    """The names of the tokenizer's files that would be replaced, and of the dictionary files that only it uses."""
+    with local_copy(folder, lambda name: name.lower() in _TOKENIZER_FILES or name.endswith(CONFIG_FILE)) as copy:
+        replaced, in_use = _check_folder(copy, force), files_in_use(copy)
+        (copy / CONFIG_FILE).unlink(missing_ok=True)
+        return [path.name for path in replaced], in_use - files_in_use(copy)
 
 
 def _refuse(file: object) -> NoReturn:
@@ -58,14 +69,12 @@ def _check_folder(output: Path, force: bool) -> list[Path]:
     if not output.is_dir() or is_empty(output):
         return []
     present = [path for path in output.iterdir() if path.name.lower() in _TOKENIZER_FILES]
-    own = _saved_by_jatok(output)
+    own = checksums.saved_files(output / CONFIG_FILE) or dict.fromkeys(_saved_by_first_release(output), True)
+    own = checksums.exported_files(output) | own
     if foreign := sorted(path for path in present if path.name not in own or path.is_symlink()):
         _refuse(foreign[0])
-    if edited := own and edited_file(output):
-        raise FileExistsError(
-            f"{edited} was edited after jatok saved it, so it is never replaced. Move its tokenizer away, or choose "
-            "another `output`."
-        )
+    if edited := sorted(path for path in present if not own[path.name]):
+        raise checksums.edited(edited[0])
     if not force:
         action = "replace its tokenizer" if present else "write into it"
         raise FileExistsError(f"{output} already exists. Choose another `output`, or pass `force=True` to {action}.")
@@ -80,7 +89,7 @@ def save(tokenizer: Tokenizer, output: PathName, force: bool) -> None:
         tokenizer.save_pretrained(scratch)
         files = {path.relative_to(scratch).as_posix(): path for path in Path(scratch).rglob("*") if path.is_file()}
         with folder.locked():
-            before = _check_stored(folder, force)  # again, as the folder may have changed during training
+            before, dictionaries = _check_stored(folder, force)  # again, as it may have changed during training
             with claimed(folder) as claim:
                 # Storage cannot swap a folder at once. The settings go first and come last, so old and new never mix.
                 for name in sorted(before, key=lambda name: name != CONFIG_FILE):
@@ -90,6 +99,8 @@ def save(tokenizer: Tokenizer, output: PathName, force: bool) -> None:
                     if_taken = partial(_refuse, folder.place_of(name)) if name in _TOKENIZER_FILES else None
                     with claim.create(name, if_taken) as file:
                         file.write(files[name].read_bytes())
+                for name in dictionaries - files.keys():
+                    folder.delete(name)
 
 
 def _save_here(tokenizer: Tokenizer, output: Path, force: bool) -> None:
@@ -105,24 +116,16 @@ def _save_here(tokenizer: Tokenizer, output: Path, force: bool) -> None:
                 path.unlink(missing_ok=True)
 
 
-def _json_object(path: Path) -> dict[str, object]:
-    """Empty if the file is missing, or holds anything else."""
-    try:
-        return read_json(path)
-    except (OSError, ValueError):
-        return {}
-
-
-def _saved_by_jatok(folder: Path) -> set[str]:
-    """The names of the files that belong to the folder's tokenizer, if jatok saved it."""
-    settings = _json_object(folder / CONFIG_FILE)
+def _saved_by_first_release(folder: Path) -> set[str]:
+    """The names of the files that belong to the folder's tokenizer, if 0.1.0 saved it."""
+    settings = checksums.json_object_in(folder / CONFIG_FILE)
     kind, limit = settings.get("subword_tokenizer_type"), settings.get("model_max_length", 0)
     has_real_limit = isinstance(limit, int) and limit <= MAX_ID  # for none, transformers writes 1e30
     has_own_keys = settings.keys() >= _ALWAYS_WRITTEN and not settings.keys() & _NEVER_WRITTEN
     if not (has_own_keys and has_real_limit and kind in ALGORITHMS.values()):
         return set()
     own = {CONFIG_FILE, subword_type(str(kind)).file_name}
-    if _repeats(_json_object(folder / _ADDED_TOKENS_FILE), settings["added_tokens_decoder"]):
+    if _repeats(checksums.json_object_in(folder / _ADDED_TOKENS_FILE), settings["added_tokens_decoder"]):
         own.add(_ADDED_TOKENS_FILE)
     return own
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from jatok.corpus.files import Output
 from jatok.corpus.in_memory import TextCorpus, as_table
-from jatok.corpus.locations import PathName
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.reader import Corpus, FileCorpus, Progress, no_text
 from jatok.corpus.shard import Shard
@@ -17,13 +17,14 @@ from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config
 from jatok.system.forks import computed_once
 from jatok.system.json_object import JsonMapping
+from jatok.system.locations import PathName
 from jatok.system.notices import say_once
 from jatok.tokenizer import Tokenizer, pipeline_of
 from jatok.training.algorithms import TRAINERS
 from jatok.training.alphabet import initial_characters, within_limit
 from jatok.training.job import Job
 from jatok.training.options import ALGORITHMS, DEFAULT_MAX_LENGTH, Algorithm, Score, TrainOptions
-from jatok.training.output import check_output, save
+from jatok.training.output import check_output, is_saved_under, save
 from jatok.training.usage import uses_by_id
 from jatok.training.word_counts import WordCounts
 from jatok.word.base import WordTokenizer
@@ -199,7 +200,7 @@ def train_tokenizer(
     )
     if output is not None:
         check_output(output, force)  # refuse before the work is done, not after
-    source = as_corpus(corpus, reading, leave_out=output)
+    source = as_corpus(corpus, reading, None if output is None else Output(output, is_saved_under))
     words = word_tokenizer(word, do_lower_case=True) if do_lower_case else word_tokenizer(word)
     if user_words is not None:
         words = with_user_words(words, user_words)

@@ -7,6 +7,8 @@ import numpy as np
 from transformers.pipelines import token_classification as stock
 from transformers.pipelines.token_classification import AggregationStrategy
 
+from jatok.tokenizer import Tokenizer
+from jatok.transformers.saving import loaded_as
 from jatok.transformers.tokenizer import BertJapaneseTokenizer
 
 Item = dict[str, Any]  # a token, a word or an entity, as the stock pipeline passes them from step to step
@@ -14,7 +16,7 @@ Window = dict[str, Any]  # the model's inputs and logits, for as much of a text 
 
 
 def knows_words(tokenizer: object) -> bool:
-    return isinstance(tokenizer, BertJapaneseTokenizer) and tokenizer.is_fast
+    return isinstance(tokenizer, Tokenizer) or (isinstance(tokenizer, BertJapaneseTokenizer) and tokenizer.is_fast)
 
 
 class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: ignore[misc]
@@ -24,6 +26,11 @@ class TokenClassificationPipeline(stock.TokenClassificationPipeline):  # type: i
 
         pipeline("ner", model, tokenizer=tokenizer, pipeline_class=jatok.TokenClassificationPipeline)
     """
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        if isinstance(tokenizer := kwargs.get("tokenizer"), Tokenizer):
+            kwargs["tokenizer"] = loaded_as(BertJapaneseTokenizer, tokenizer, {})
+        super().__init__(*args, **kwargs)
 
     def _sanitize_parameters(self, *args: object, **kwargs: object) -> tuple[Item, Item, Item]:
         before, during, after = super()._sanitize_parameters(*args, **kwargs)

@@ -16,6 +16,7 @@ from jatok.subword.vocabulary import MAX_WORD_CHARS
 from jatok.system.atomic import atomic_file
 from jatok.system.forks import delaying_forks
 from jatok.system.json_object import JsonMapping
+from jatok.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from jatok.transformers.tokenizer import BertJapaneseTokenizer
@@ -50,24 +51,28 @@ def make_portable(config_file: Path, tokenizer: "BertJapaneseTokenizer") -> tupl
     portable = config.to_json()
     if "auto_map" in settings:
         portable["tokenizer_class"] = settings["tokenizer_class"]
-    folder.write_settings(config_file, portable, tokenizer.vocab.model())
+    folder.write_settings(config_file, portable)
     return tuple(str(config_file.parent / name) for name in files)
 
 
 def retrained(
     tokenizer: "BertJapaneseTokenizer", texts: Iterable[object], renamed: Mapping[str, str], options: JsonMapping
 ) -> "BertJapaneseTokenizer":
-    """Trains, and loads the result from a folder, which is the one way to make any subclass."""
     with delaying_forks():
         from jatok.training.train import retrain
 
-    pipeline = tokenizer.current_pipeline()
-    trained = retrain(pipeline, texts, renamed, tokenizer.num_threads, options)
+    trained = retrain(tokenizer.current_pipeline(), texts, renamed, tokenizer.num_threads, options)
     kept = ("model_max_length", "padding_side", "truncation_side", "model_input_names", "num_threads")
+    return loaded_as(type(tokenizer), trained, {name: getattr(tokenizer, name) for name in kept})
+
+
+def loaded_as(
+    kind: "type[BertJapaneseTokenizer]", tokenizer: Tokenizer, settings: JsonMapping
+) -> "BertJapaneseTokenizer":
+    """By way of a folder, which is the one way to make any subclass."""
     with tempfile.TemporaryDirectory() as temporary:
-        trained.save_pretrained(temporary)
-        settings = {name: getattr(tokenizer, name) for name in kept}
-        loaded: BertJapaneseTokenizer = type(tokenizer).from_pretrained(
-            temporary, word=copy.copy(pipeline.words), **settings
+        tokenizer.save_pretrained(temporary)
+        loaded: BertJapaneseTokenizer = kind.from_pretrained(
+            temporary, word=copy.copy(tokenizer.word_tokenizer), **settings
         )
     return loaded

@@ -15,7 +15,7 @@ from jatok.pipeline.lookups import ids_of, tokens_of
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import BERT_SPECIAL_TOKENS, Config
-from jatok.pretrained.dictionaries import saving_into
+from jatok.pretrained.folder import record_checksums, saving_into
 from jatok.pretrained.words import open_words
 from jatok.subword.base import join_pieces
 from jatok.subword.vocabulary import MAX_WORD_CHARS, next_free_id
@@ -367,13 +367,15 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
     def save_pretrained(self, save_directory: loading.PathName, *args: object, **kwargs: object) -> tuple[str, ...]:
         if kwargs.get("push_to_hub") or len(args) > 2:  # the upload reads the folder itself
             return tuple(super().save_pretrained(save_directory, *args, **kwargs))
-        with saving_into(Path(save_directory)) as partial:
+        with saving_into(save_directory) as partial:
             saved = super().save_pretrained(str(partial), *args, **kwargs)
         return tuple(os.path.join(save_directory, os.path.relpath(path, partial)) for path in saved)
 
     def _save_pretrained(self, save_directory: str, file_names: tuple[str, ...], **kwargs: object) -> object:
-        file_names += saving.make_portable(Path(file_names[0]), self)
-        return super()._save_pretrained(save_directory, file_names, **kwargs)
+        dictionaries = saving.make_portable(config_file := Path(file_names[0]), self)
+        saved = super()._save_pretrained(save_directory, file_names, **kwargs)
+        record_checksums(config_file, map(Path, saved))
+        return (*saved, *dictionaries)
 
     def train_new_from_iterator(
         self,

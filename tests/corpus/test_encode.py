@@ -130,8 +130,10 @@ def test_other_files_are_never_touched(corpus, tokenizer, tmp_path):
         jatok.encode_corpus(corpus, tokenizer, tmp_path)
     jatok.encode_corpus(corpus, tokenizer, tmp_path / "out")
     parts = support.folder_bytes(tmp_path / "out")
-    with pytest.raises(ValueError, match="both input and output"):
+    with pytest.raises(FileNotFoundError, match="writes into `output` is not read"):
         jatok.encode_corpus(tmp_path / "out", tokenizer, tmp_path / "out", force=True)
+    with pytest.raises(ValueError, match="both input and output"):
+        jatok.encode_corpus(sorted((tmp_path / "out").glob("part-*")), tokenizer, tmp_path / "out", force=True)
     assert support.folder_bytes(tmp_path / "out") == parts
 
 

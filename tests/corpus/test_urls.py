@@ -13,7 +13,7 @@ import s3fs
 
 import jatok
 from jatok.corpus import lease
-from jatok.corpus.locations import shown
+from jatok.system.locations import shown
 from tests import support
 from tests.corpus import storage
 from tests.corpus.test_cluster import cluster
@@ -91,8 +91,10 @@ def test_encoding_from_and_to_s3(s3, bucket, corpus, tokenizer, tmp_path):
     with pytest.raises(FileExistsError, match="different input"):
         encode()
     s3.pipe(f"{output}/mine.parquet", b"mine")
-    with pytest.raises(FileExistsError, match="did not write"):
+    with pytest.raises(ValueError, match="both input and output"):
         encode(force=True)
+    with pytest.raises(FileExistsError, match="did not write"):
+        jatok.encode_corpus(corpus, tokenizer, output, force=True)
     with pytest.raises(ValueError, match="both input and output"):
         jatok.encode_corpus(f"{output}/part-000000-000000.parquet", tokenizer, output, field="input_ids", force=True)
     assert stored(s3, output) == whole | {"mine.parquet": b"mine"}
@@ -151,6 +153,37 @@ def test_a_file_that_appears_during_its_upload_is_not_replaced(s3, bucket, token
         writers[name]()
     s3fs.S3FileSystem.clear_instance_cache()
     assert s3.cat_file(f"{output}/{name}") == b"theirs"
+
+
+def test_an_upload_whose_answer_is_lost_is_not_taken_for_somebodys_file(s3, bucket, monkeypatch):
+    upload = s3fs.S3FileSystem._put_file
+
+    async def upload_twice(system, source, target, **options):
+        for _ in range(2):
+            await upload(system, source, target, **options)
+
+    monkeypatch.setattr(s3fs.S3FileSystem, "_put_file", upload_twice)
+    s3fs.S3FileSystem.clear_instance_cache()
+    jatok.train_tokenizer(["東京"], f"{bucket}/out")
+    s3fs.S3FileSystem.clear_instance_cache()
+    assert sorted(stored(s3, f"{bucket}/out")) == ["tokenizer_config.json", "vocab.txt"]
+
+
+def test_the_dictionary_of_a_replaced_tokenizer_goes(s3, bucket):
+    word = jatok.word_tokenizer("ipadic", user_words=["主務省令"])
+    for _ in range(2):
+        jatok.train_tokenizer(["東京"], f"{bucket}/out", word=word, force=True)
+        assert len(stored(s3, f"{bucket}/out")) == 3
+    jatok.train_tokenizer(["東京"], f"{bucket}/out", force=True)
+    assert sorted(stored(s3, f"{bucket}/out")) == ["tokenizer_config.json", "vocab.txt"]
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_corpus_files_in_the_output_folder_are_read(s3, bucket, corpus, tokenizer, is_stored):
+    source = f"{bucket}/corpus" if is_stored else str(corpus)
+    for again in (False, True):  # a.jsonl.gz and b.txt stand beside the parts
+        encoded = jatok.encode_corpus(source, tokenizer, source, force=not again)
+        assert (encoded.texts, encoded.files_reused) == (1000, again)
 
 
 def test_of_two_runs_that_miss_each_other_the_later_takes_over(s3, bucket, corpus, tokenizer, monkeypatch):

@@ -146,13 +146,60 @@ def test_replaces_only_its_own_files(toy_model, tmp_path):
         tokenizer.export(output, force=True)
 
 
-def test_a_character_models_own_folder_gains_only_one_file(tmp_path):
-    folder = support.write_model(
-        tmp_path / "chars", [*support.SPECIALS, "令", "和"], subword_tokenizer_type="character"
-    )
+@pytest.mark.parametrize("name", ["tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"])
+def test_an_edited_export_is_not_replaced(toy_model, tmp_path, name):
+    tokenizer, output = jatok.Tokenizer.from_pretrained(toy_model), tmp_path / "served"
+    tokenizer.export(output)
+    (output / name).write_bytes((output / name).read_bytes().replace(b"[MASK]", b"<mask>"))
+    before = support.folder_bytes(output)
+    with pytest.raises(FileExistsError, match=f"{name} was edited"):
+        tokenizer.export(output, force=True)
+    assert support.folder_bytes(output) == before
+
+
+def test_an_export_that_transformers_saved_again_is_not_replaced(toy_model, tmp_path):
+    import transformers
+
+    tokenizer = jatok.Tokenizer.from_pretrained(toy_model)
+    tokenizer.export(tmp_path / "served")
+    transformers.AutoTokenizer.from_pretrained(tmp_path / "served").save_pretrained(tmp_path / "theirs")
+    with pytest.raises(FileExistsError, match="jatok did not export"):
+        tokenizer.export(tmp_path / "theirs", force=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return support.write_model(tmp_path / "chars", [*support.SPECIALS, "令", "和"], subword_tokenizer_type="character")
+
+
+def test_an_export_in_a_models_folder_is_replaced_and_never_left_stale(folder):
+    tokenizer = jatok.Tokenizer.from_pretrained(folder)
+    tokenizer.export(folder)
+    tokenizer.add_tokens("<e>")
+    tokenizer.export(folder, force=True)
+    assert tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).encode("<e>").ids == [2, 7, 3]
+    tokenizer.add_tokens("<f>")
+    tokenizer.save_pretrained(folder)
+    assert list(support.folder_bytes(folder)) == ["tokenizer_config.json", "vocab.txt"]
+    tokenizer.export(folder)
+    tokenizer.save_pretrained(folder)
+    assert (folder / "tokenizer.json").is_file()
+    jatok.train_tokenizer(["東京"], folder, force=True)
+    assert list(support.folder_bytes(folder)) == ["tokenizer_config.json", "vocab.txt"]
+
+
+def test_another_models_folder_and_a_url_are_refused(folder, toy_model, tmp_path):
+    with pytest.raises(ValueError, match="another model's vocabulary"):
+        jatok.Tokenizer.from_pretrained(folder).export(toy_model, force=True)
+    assert "Name a folder on a disk" in support.error_of("export", "-m", folder, "-o", "s3://bucket/a", cwd=tmp_path)
+    assert not (toy_model / "tokenizer.json").exists() and not (tmp_path / "s3:").exists()
+
+
+def test_a_character_models_own_folder_keeps_its_files(folder):
     before = support.folder_bytes(folder)
     jatok.Tokenizer.from_pretrained(folder).export(folder)
-    assert support.folder_bytes(folder) == before | {"tokenizer.json": (folder / "tokenizer.json").read_bytes()}
+    after = support.folder_bytes(folder)
+    assert before.items() < after.items() and after.keys() - before.keys() == {"tokenizer.json", ".jatok-export.json"}
     assert tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).encode("㋿ 年").ids == [2, 5, 6, 1, 3]
     assert support.reference(folder).encode("㋿ 年") == [2, 5, 6, 1, 3]
 

@@ -34,7 +34,10 @@ def test_somebodys_file_beside_a_trained_tokenizer(tmp_path, name):
 def test_a_tokenizer_that_transformers_saved_is_not_replaced(tmp_path):
     train(tmp_path / "own")
     support.reference(tmp_path / "own", model_max_length=512).save_pretrained(tmp_path / "theirs")
-    assert_refused(tmp_path / "theirs", "json")
+    before = support.folder_bytes(tmp_path / "theirs")
+    with pytest.raises(FileExistsError, match="never replaced"):
+        train(tmp_path / "theirs")
+    assert support.folder_bytes(tmp_path / "theirs") == before
 
 
 def test_another_algorithms_files_go_and_other_files_stay(tmp_path):
@@ -70,11 +73,14 @@ def test_a_file_that_appears_during_training_is_not_replaced(tmp_path):
     assert support.folder_bytes(tmp_path) == {"vocab.txt": b"mine"}
 
 
-def test_an_output_inside_the_corpus_is_not_read(tmp_path):
+@pytest.mark.parametrize("output", ["out", "."])
+def test_of_an_output_inside_the_corpus_only_its_own_files_are_not_read(tmp_path, output):
+    (tmp_path / "out").mkdir()
     (tmp_path / "a.txt").write_text("東京", "utf-8")
-    for _ in range(2):
-        tokenizer = jatok.train_tokenizer(tmp_path, tmp_path / "out", algorithm="character", force=True)
-        assert tokenizer.vocab_size == len(support.SPECIALS) + 2
+    (tmp_path / "out" / "b.txt").write_text("猫", "utf-8")
+    for corpus in (tmp_path, tmp_path, tmp_path / "**" / "*.txt"):
+        tokenizer = jatok.train_tokenizer(corpus, tmp_path / output, algorithm="character", force=True)
+        assert tokenizer.vocab_size == len(support.SPECIALS) + 3
 
 
 @pytest.mark.parametrize(

@@ -130,3 +130,9 @@ def test_register_chooses_it_only_for_our_tokenizers(toy, toy_model):
     ours = jatok.TokenClassificationPipeline(model=model, tokenizer=other, device="cpu")
     options = {"aggregation_strategy": "average", "ignore_labels": [], "stride": 2}
     assert ours("CHAT 花に", **options) == stock("CHAT 花に", **options) != []
+
+
+def test_takes_the_other_tokenizer_class():
+    find = Perfect(model=tiny_model(), tokenizer=jatok.Tokenizer.from_pretrained(support.model(V3)), device="cpu")
+    entities = [(0, 2, "人名"), (3, 11, "法人名")]
+    assert find.find("花子はﾌﾞﾘﾁﾞｽﾄﾝで働く", entities, aggregation_strategy="first") == entities

@@ -278,3 +278,22 @@ def test_train_new_from_iterator(toy):
     assert isinstance(trained, Ours)
     assert list(trained.vocab) == [*support.SPECIALS[:4], "<m>", "<e>", "<n>", "京", "東", "##京", "##東", "東京"]
     assert (trained.encode("東京<m><n>"), trained.model_max_length) == ([2, 11, 4, 6, 3], 77)
+
+
+def test_training_replaces_all_that_the_drop_in_class_saved(toy_model, tmp_path):
+    drop_in = jatok.BertJapaneseTokenizer.from_pretrained(toy_model)
+    drop_in.add_tokens(["猫"])
+    drop_in.save_pretrained(tmp_path / "saved")  # transformers 4.57 writes more files than 5 does
+    jatok.train_tokenizer(["東京に行く"], tmp_path / "saved", force=True)
+    assert list(support.folder_bytes(tmp_path / "saved")) == ["tokenizer_config.json", "vocab.txt"]
+
+
+@pytest.mark.parametrize("kind", [jatok.Tokenizer, jatok.BertJapaneseTokenizer])
+def test_a_url_is_not_taken_for_a_local_folder(toy_model, tmp_path, monkeypatch, kind):
+    (empty := tmp_path / "empty").mkdir()
+    monkeypatch.chdir(empty)
+    with pytest.raises(ValueError, match="Name a folder on a disk"):
+        kind.from_pretrained(toy_model).save_pretrained("s3://bucket/model")
+    assert not list(empty.iterdir())
+    kind.from_pretrained(toy_model).save_pretrained((empty / "model").as_uri())
+    assert (empty / "model" / "vocab.txt").is_file()

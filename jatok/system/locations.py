@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jatok.system.extras import require
@@ -44,6 +45,13 @@ def shown(name: PathName) -> str:
     """Without the credentials that a URL may hold."""
     name = os.fspath(name)
     return _SECRETS.sub("", name) if is_url(name) else name
+
+
+def on_disk(name: PathName) -> Path:
+    """For an output that cannot be a URL. `Path` would make a local folder named "s3:" of one."""
+    if is_url(place := located(name)):
+        raise ValueError(f"Cannot write this to {shown(name)}. Name a folder on a disk, and copy it there afterwards.")
+    return Path(place)
 
 
 @contextmanager
