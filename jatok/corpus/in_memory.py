@@ -1,6 +1,7 @@
 """Corpora that come from Python: texts, records, and tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -35,6 +36,18 @@ def _in_python(value: object) -> object:
     return value.as_py() if hasattr(value, "as_py") else value
 
 
+def _typed(table: Any, name: object) -> Any:
+    """A column to keep, in Arrow if its library has types. As Python values it would lose them, and NaN is no null."""
+    if hasattr(type(table), "with_format") and table.format["type"] != "custom":  # a Dataset, without a transform
+        return table.with_format("arrow")[name]
+    if hasattr(column := table[name], "to_arrow"):
+        return column.to_arrow()
+    arrow = require("pyarrow", "parquet")
+    with suppress(arrow.ArrowException, OverflowError):  # values of mixed types are refused later, with their row
+        return arrow.array(column) if hasattr(column, "dtype") else column
+    return column
+
+
 def _is_batch(item: object) -> bool:
     return isinstance(item, list | tuple) and _as_record(item) is None
 
@@ -67,7 +80,7 @@ class TableCorpus(Corpus):
         found = [find_nested(name, names, self._name, advice) for name, advice in wanted_fields(options)]
         wanted = [names[at] for at, _ in found]
         self._inner_fields = [inner for _, inner in found]
-        self._columns: list[Iterable[object]] = [table[name] for name in wanted]
+        self._columns: list[Iterable[object]] = [table[wanted[0]], *(_typed(table, name) for name in wanted[1:])]
         for name, column in zip(wanted, self._columns, strict=True):
             if isinstance(column, str | bytes | Mapping) or not isinstance(column, Iterable):
                 raise TypeError(
