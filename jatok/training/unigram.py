@@ -24,7 +24,7 @@ def known_parts(job: Job) -> dict[str, int]:
     options = job.options
     words = split_on_whitespace(job.counts)
     counts = character_counts(words)
-    fixed = [*(f"<0x{byte:02X}>" for byte in range(256 * options.byte_fallback)), *_WORD_START * options.dummy_prefix]
+    fixed = [*(f"<0x{byte:02X}>" for byte in range(256 * options.byte_fallback)), _WORD_START]
     room = job.room_after([*fixed, *sorted(job.initial_alphabet)])
     limit = min(len(job.initial_alphabet) + share_for_characters(room), options.alphabet_limit or options.size)
     alphabet = choose_alphabet(counts, job.initial_alphabet, limit)
@@ -93,7 +93,7 @@ def _train(job: Job, words: Mapping[str, int], more_options: Mapping[str, str]) 
             vocab_size=options.size,
             hard_vocab_limit=False,
             character_coverage=1.0,
-            required_chars="".join(sorted(job.initial_alphabet)),
+            required_chars="".join(sorted({*job.initial_alphabet, _WORD_START})),  # which also stands for a space
             byte_fallback=options.byte_fallback,
             add_dummy_prefix=options.dummy_prefix,
             normalization_rule_name="identity" if job.has_words else "nmt_nfkc",

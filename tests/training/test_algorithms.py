@@ -118,6 +118,13 @@ def test_unigram_keeps_frequent_words_whole(dummy_prefix):
     assert [token.lstrip("▁") for token in tokenizer.tokenize("前項の規定")] == ["前項", "の", "規定"]
 
 
+@pytest.mark.parametrize("word", ["none", "ipadic"])
+def test_unigram_has_an_entry_for_a_space_without_the_dummy_prefix(word):
+    tokenizer = jatok.train_tokenizer(["東京 に 行く"], algorithm="unigram", word=word, dummy_prefix=False)
+    assert tokenizer.token_to_id("▁") is not None
+    assert tokenizer.token_to_id("[UNK]") not in tokenizer.encode("東京 に 行く").ids
+
+
 def test_unigram_options():
     tokenizer = train("unigram", vocab_size=300, byte_fallback=True, dummy_prefix=False)
     encoding = tokenizer.encode("東京😀", add_special_tokens=False)
