@@ -31,7 +31,7 @@ Model = Annotated[
 ]
 OtherWord = Annotated[str | None, Option("--word", "-w", help=f"Replace the model's word tokenizer: {WORD_NAMES}.")]
 UserWordsFile = Annotated[
-    Path | None,
+    str | None,
     Option(
         "--user-words",
         metavar="FILE",
@@ -65,7 +65,7 @@ def shown_output(output: str) -> str:
 
 
 def load_tokenizer(
-    model: str | None, word: str | None, num_threads: int | None, user_words: Path | None = None
+    model: str | None, word: str | None, num_threads: int | None, user_words: str | None = None
 ) -> Tokenizer:
     source = DEFAULT_MODEL if model is None else model
     return Tokenizer.from_pretrained(source, word=word, user_words=user_words, num_threads=num_threads)

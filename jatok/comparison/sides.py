@@ -1,7 +1,7 @@
 """The things being compared."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from jatok.pretrained.config import Config
 from jatok.tokenizer import AnyTokenizer, Tokenizer, pipeline_of
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, word_tokenizer
-from jatok.word.user_words import UserWords, with_user_words
+from jatok.word.terms import load_terms
+from jatok.word.user_words import UserWords, takes_terms, with_user_words
 
 ModelChoice = str | os.PathLike[str] | AnyTokenizer
 
@@ -53,14 +54,17 @@ def _name(choice: WordChoice | ModelChoice) -> str:
 
 def make_sides(words: Iterable[WordChoice], models: Iterable[ModelChoice], user_words: UserWords | None) -> list[Side]:
     """A name that repeats gets a number."""
-    if isinstance(user_words, Iterator):  # each side reads them
-        user_words = list(user_words)
+    terms = None if user_words is None else load_terms(user_words)
     made = [(choice, Pipeline.for_words(Config(), word_tokenizer(choice)), False) for choice in words]
     sides: dict[str, Side] = {}
     for choice, pipeline, is_model in (*made, *((model, _pipeline(model), True) for model in models)):
-        if user_words is not None:
-            pipeline = Pipeline(pipeline.config, pipeline.model, with_user_words(pipeline.words, user_words))
         name = _name(choice)
+        if terms is not None:
+            if not takes_terms(pipeline.words):
+                raise ValueError(
+                    f"{name} uses neither MeCab nor Sudachi, which `user_words` needs. Leave that side out."
+                )
+            pipeline = Pipeline(pipeline.config, pipeline.model, with_user_words(pipeline.words, terms))
         name = f"{name}-{len(sides) + 1}" if name in sides else name
         sides[name] = Side(name, pipeline, is_model)
     return list(sides.values())

@@ -21,6 +21,7 @@ from jatok.training.alphabet import split_on_whitespace
 from jatok.training.output import check_output, is_saved_under, save
 from jatok.training.train import count_words
 from jatok.word.base import WordTokenizer
+from jatok.word.terms import load_terms
 from jatok.word.user_words import UserWords, read_terms, with_usable_words, with_user_words
 
 
@@ -63,10 +64,9 @@ def extend_tokenizer(
     reading = ReadOptions(field, encoding, input_format, delimiter, quotes, text_per, skip_bad)
     source = as_corpus(corpus, reading, None if output is None else Output(output, is_saved_under))
     workers = Workers(num_threads, None, progress)
-    if user_words is not None and not isinstance(user_words, str | os.PathLike):
-        user_words = list(user_words)  # it is read twice
-    words = old.words if user_words is None else with_user_words(old.words, user_words)
-    entries = _entries_for_terms(old, [] if user_words is None else read_terms(user_words), add)
+    given = [] if user_words is None else load_terms(user_words)
+    words = old.words if user_words is None else with_user_words(old.words, given)
+    entries = _entries_for_terms(old, read_terms(given), add)
 
     with readable_again(source) as source:
         if not (counts := _word_counts(old, words, source, workers)):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jatok.subword.choices import MODEL_FILES
 from jatok.system.json_object import JsonObject
+from jatok.system.locations import is_url, shown
 
 Source = str | os.PathLike[str]
 
@@ -38,6 +39,8 @@ class ModelFiles:
         self._hub_failure: Exception | None = None
         if not self.is_folder and os.path.exists(source):
             raise NotADirectoryError(f"{source} is a file. Name the folder that holds it.")
+        if not self.is_folder and is_url(os.fspath(source)):
+            raise FileNotFoundError(f"A model is a folder or a hub id, and not a URL. Copy {shown(source)} to a disk.")
         if not self.is_folder and not (isinstance(source, str) and _HUB_ID.fullmatch(source)):
             raise FileNotFoundError(f"The model folder {source} does not exist.")
         if asks_first and not self.is_folder and not (options.local_files_only or options.force_download):

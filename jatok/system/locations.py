@@ -75,3 +75,11 @@ def file_system(url: str) -> tuple["AbstractFileSystem", str]:
         system, path = fsspec.core.url_to_fs(url)
         system.invalidate_cache()
     return system, path
+
+
+def read_bytes(name: PathName) -> bytes:
+    if not is_url(place := located(name)):
+        return Path(place).read_bytes()
+    system, path = file_system(place)
+    with reaching(place):
+        return bytes(system.cat_file(path))

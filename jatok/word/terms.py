@@ -5,8 +5,9 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
+
+from jatok.system.locations import PathName, read_bytes, shown
 
 # A file with a term on each line, a CSV for a MeCab or Sudachi user dictionary, or the terms themselves.
 UserWords = str | os.PathLike[str] | Iterable[str]
@@ -33,18 +34,19 @@ class Term(NamedTuple):
     normalized: str = ""
 
 
-def load_terms(user_words: UserWords) -> list[Term]:
-    """Each term once, in the order of the first mention."""
+def load_terms(user_words: UserWords | list[Term]) -> list[Term]:
+    """Each term once, in the order of the first mention. A pipe or an iterator gives them only once, so keep these."""
+    is_table = any(hasattr(type(user_words), name) for name in ("columns", "column_names"))
     if isinstance(user_words, str | os.PathLike):
-        found = [(f"Line {line} of {user_words}", term) for line, term in _read_file(Path(user_words))]
-    elif isinstance(user_words, bytes) or not isinstance(user_words, Iterable):
-        raise TypeError(f"`user_words` is a file's path or a list of terms, not {type(user_words).__name__}.")
+        found = [(f"Line {line} of {shown(user_words)}", term) for line, term in _read_file(user_words)]
+    elif is_table or isinstance(user_words, bytes) or not isinstance(user_words, Iterable):
+        raise TypeError(
+            f"`user_words` is a file's path, or a list or column of terms, not {type(user_words).__name__}."
+        )
     else:
-        found = [("`user_words`", Term(text)) for text in user_words]
+        found = [("`user_words`", item if isinstance(item, Term) else _listed_term(item)) for item in user_words]
     terms: dict[str, Term] = {}
     for place, term in found:
-        if not isinstance(term.text, str):
-            raise TypeError(f"`user_words` must list strings, and has {term.text!r}.")
         text = term.text.replace("\ufeff", "").strip()  # files that were joined have a BOM in the middle
         if _UNPRINTABLE.search("".join((text, *term.part_of_speech, term.reading, term.normalized))):
             raise ValueError(f"{place} has a tab or another control character, in {text[:40]!r}. Give only the term.")
@@ -55,9 +57,18 @@ def load_terms(user_words: UserWords) -> list[Term]:
     return list(terms.values())
 
 
-def _read_file(path: Path) -> list[tuple[int, Term]]:
+def _listed_term(item: object) -> Term:
+    if not isinstance(item, str):
+        raise TypeError(f"`user_words` must list strings, and has {item!r}.")
+    if item.lower().endswith((".txt", ".csv")) and os.path.isfile(item):
+        raise ValueError(f"`user_words` lists the file {item}. Pass one file by itself, and not in a list.")
+    return Term(item)
+
+
+def _read_file(name: PathName) -> list[tuple[int, Term]]:
+    path = shown(name)
     try:
-        text = path.read_text("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(name)), "utf-8-sig").read()
     except (FileNotFoundError, IsADirectoryError):
         raise FileNotFoundError(
             f"`user_words` names {path}, which is not a file. Name a file with a term on each line."
@@ -67,7 +78,7 @@ def _read_file(path: Path) -> list[tuple[int, Term]]:
     lines = text.split("\n")
     if any(_ANALYSER_ROW.match(line.replace(";", ",")) for line in lines if "," not in line):
         raise ValueError(f"{path} has semicolons between its cells. Save it with commas.")
-    if path.suffix.lower() != ".csv" and not any(map(_ANALYSER_ROW.match, lines)):
+    if not path.lower().endswith(".csv") and not any(map(_ANALYSER_ROW.match, lines)):
         return list(enumerate(map(Term, lines), 1))
     try:
         return list(_read_rows(path, text))
@@ -75,7 +86,7 @@ def _read_file(path: Path) -> list[tuple[int, Term]]:
         raise ValueError(f"{path} is not valid CSV ({error}). Check its quotation marks.") from None
 
 
-def _read_rows(path: Path, text: str) -> Iterator[tuple[int, Term]]:
+def _read_rows(path: str, text: str) -> Iterator[tuple[int, Term]]:
     header: list[str] = []
     lone_lines, has_full_rows = [], False
     rows = csv.reader(io.StringIO(text), strict=True, skipinitialspace=True)

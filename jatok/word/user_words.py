@@ -1,6 +1,7 @@
 """Adds a user's own terms to a word tokenizer's dictionary."""
 
 import copy
+from typing import TypeGuard
 
 from jatok.word.base import WordTokenizer
 from jatok.word.mecab.tokenizer import MecabWordTokenizer
@@ -8,7 +9,7 @@ from jatok.word.snapshot import has_replaced_parts
 from jatok.word.sudachi.tokenizer import SudachiWordTokenizer
 from jatok.word.terms import MAX_TERM_CHARS, Term, UserWords, load_terms
 
-__all__ = ["UserWords", "read_terms", "with_usable_words", "with_user_words"]
+__all__ = ["UserWords", "read_terms", "takes_terms", "with_usable_words", "with_user_words"]
 
 _TERMS_SHOWN = 10
 
@@ -19,7 +20,7 @@ class UnusableTerms(ValueError):
     terms: list[str]
 
 
-def read_terms(user_words: UserWords) -> list[str]:
+def read_terms(user_words: UserWords | list[Term]) -> list[str]:
     """The terms as they are written, each once.
 
     >>> read_terms(["２型糖尿病", "", "主務省令 ", "主務省令"])
@@ -28,14 +29,18 @@ def read_terms(user_words: UserWords) -> list[str]:
     return [term.text for term in load_terms(user_words)]
 
 
-def with_user_words(words: WordTokenizer, user_words: UserWords) -> WordTokenizer:
+def takes_terms(words: WordTokenizer) -> TypeGuard[MecabWordTokenizer | SudachiWordTokenizer]:
+    return isinstance(words, MecabWordTokenizer | SudachiWordTokenizer) and not has_replaced_parts(words)
+
+
+def with_user_words(words: WordTokenizer, user_words: UserWords | list[Term]) -> WordTokenizer:
     """A new word tokenizer, which has these terms on top of any that `words` has.
 
     >>> with_user_words(MecabWordTokenizer(), ["２型糖尿病", "京都"]).tokenize("東京都の2型糖尿病")
     ['東京', '都', 'の', '2型糖尿病']
     """
     written = load_terms(user_words)
-    if not isinstance(words, MecabWordTokenizer | SudachiWordTokenizer) or has_replaced_parts(words):
+    if not takes_terms(words):
         raise ValueError(
             "`user_words` needs the dictionary of MeCab or Sudachi, which this word tokenizer does not use. "
             "Choose one with `word=`."

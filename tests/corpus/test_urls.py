@@ -236,6 +236,15 @@ def test_tokenizers_and_reports_on_s3(s3, bucket, corpus, toy_model, tmp_path):
             save(f"{bucket}/theirs/vocab.txt")
 
 
+def test_terms_behind_a_url_are_read_and_a_model_there_is_refused(s3, bucket):
+    s3.pipe(f"{bucket}/terms.txt", "\ufeff主務省令\r\n".encode())
+    assert (
+        support.output_of("tokenize", "-f", "words", "--user-words", f"{bucket}/terms.txt", "主務省令") == "主務省令\n"
+    )
+    with pytest.raises(FileNotFoundError, match="to a disk"):
+        jatok.Tokenizer.from_pretrained(f"{bucket}/corpus")
+
+
 def test_the_hub_and_the_web(corpus, tmp_path):
     def ids(*inputs, **options):
         printed = support.output_of("tokenize", "-f", "ids", *(f"--input={name}" for name in inputs), **options)

@@ -1,6 +1,7 @@
 import pickle
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -159,3 +160,31 @@ def test_a_damaged_copy_in_the_cache_is_replaced(tmp_path, monkeypatch):
     assert jatok.word_tokenizer("ipadic", user_words=["主務省令"], engine="fugashi").tokenize("主務省令") == [
         "主務省令"
     ]
+
+
+def test_a_table_or_a_list_of_files_is_not_taken_for_terms(tmp_path):
+    import pandas as pd
+
+    frame = pd.DataFrame({"term": ["主務省令"]})
+    with pytest.raises(TypeError, match="column of terms, not DataFrame"):
+        jatok.word_tokenizer("ipadic", user_words=frame)
+    assert jatok.word_tokenizer("ipadic", user_words=frame["term"]).tokenize("主務省令") == ["主務省令"]
+    (tmp_path / "terms.txt").write_text("主務省令", "utf-8")
+    with pytest.raises(ValueError, match="lists the file"):
+        jatok.word_tokenizer("ipadic", user_words=[str(tmp_path / "terms.txt")])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
+def test_terms_from_a_pipe_reach_every_side_and_the_vocabulary(toy_model, tmp_path):
+    piped = {"stdin": "主務省令\n".encode()}
+    printed = support.output_of("compare", "--text", "主務省令だ", "--user-words", "/dev/stdin", **piped)
+    assert printed.count("主務省令 | だ") == 2
+    (tmp_path / "a.txt").write_text("東京", "utf-8")
+    extend = ("extend", tmp_path / "a.txt", "-m", toy_model, "--add", 5, "-o", tmp_path / "new")
+    support.output_of(*extend, "--user-words", "/dev/stdin", **piped)
+    assert jatok.Tokenizer.from_pretrained(tmp_path / "new").tokenize("主務省令") == ["主務省令"]
+
+
+def test_a_side_that_cannot_take_terms_is_named():
+    with pytest.raises(ValueError, match="basic uses neither MeCab nor Sudachi"):
+        jatok.compare_segmentations(["東京"], words=["ipadic", "basic"], user_words=["主務省令"])
