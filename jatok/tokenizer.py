@@ -16,6 +16,7 @@ from jatok.pretrained import folder
 from jatok.pretrained.config import SETTING_NAMES, Config, special_token
 from jatok.pretrained.files import HubOptions, ModelFiles, Source
 from jatok.pretrained.known import DEFAULT_MODEL
+from jatok.pretrained.saving import write_folder
 from jatok.pretrained.words import as_saved, open_words
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.forks import delaying_forks
@@ -161,7 +162,7 @@ class Tokenizer:
         A word tokenizer of your own is only named there. Pass one as `word=` when you load the folder.
         """
         pipeline = self.pipeline
-        folder.write_folder(path, as_saved(pipeline.config, pipeline.words), pipeline.model, pipeline.words)
+        write_folder(path, as_saved(pipeline.config, pipeline.words), pipeline.model, pipeline.words)
 
     def export(
         self, output: str | os.PathLike[str], *, spaced: bool = False, force: bool = False

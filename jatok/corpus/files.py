@@ -62,7 +62,7 @@ STANDARD_INPUT = InputFile("standard input", "-")
 
 
 class Output(NamedTuple):
-    """Where a job writes. What it makes there is no part of a corpus that holds that folder; other files are."""
+    """Where a job writes, which may be inside its corpus."""
 
     folder: PathName
     makes: Callable[[str], bool]  # asked with the name of a file or folder in it
@@ -98,19 +98,18 @@ def _raise(error: OSError) -> None:
 
 
 class _Disk:
-    def __init__(self, output: Output | None) -> None:
-        self.output = output if output and not is_url(located(output.folder)) else None
-        self._output_folder = self.output and Path(located(self.output.folder)).resolve()
+    def __init__(self, output: str | None) -> None:
+        self._output = Path(output).resolve() if output and not is_url(output) else None
 
-    def _is_output(self, real: Path) -> bool:
-        made = (path.name for path in (real, *real.parents) if path.parent == self._output_folder)
-        return self.output is not None and any(map(self.output.makes, made))
+    def within_output(self, name: str) -> str | None:
+        """The name of the output folder's entry that is this file, or holds it."""
+        real = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
+        return next((path.name for path in (real, *real.parents) if path.parent == self._output), None)
 
     def matches(self, name: str) -> list[str]:
         if os.path.exists(name):
             return [name]
-        found = glob.glob(name, recursive=True) if is_pattern(name) else []
-        return [path for path in found if not self._is_output(Path(path).resolve())]
+        return glob.glob(name, recursive=True) if is_pattern(name) else []
 
     def file(self, name: str) -> InputFile | None:
         return None if os.path.isdir(name) else _local(name)
@@ -119,36 +118,29 @@ class _Disk:
         """Links are followed, except to a folder above, which would be a loop."""
         for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
             here = Path(parent).resolve()
-            kept = {name for name in (*folders, *names) if name[0] != "."}
-            if self.output and here == self._output_folder:
-                kept = {name for name in kept if not self.output.makes(name)}
             closed = (here, *here.parents)
-            folders[:] = [name for name in folders if name in kept and (here / name).resolve() not in closed]
-            yield from (str(Path(parent, name)) for name in names if name in kept)
+            folders[:] = [name for name in folders if name[0] != "." and (here / name).resolve() not in closed]
+            yield from (str(Path(parent, name)) for name in names if name[0] != ".")
 
     def content(self, name: str) -> bytes:
         return Path(name).read_bytes()
 
 
 class _Storage:
-    def __init__(self, url: str, output: Output | None) -> None:
+    def __init__(self, url: str, output: str | None) -> None:
         self._url = url
         self._system, self.root = file_system(url)
         self._details: dict[str, JsonObject] = {}
-        folder = located(output.folder) if output else ""
-        system, path = file_system(folder) if is_url(folder) else (None, "")
-        self.output = output if type(system) is type(self._system) else None
-        self._output_prefix = f"{path.rstrip('/')}/"
+        system, path = file_system(output) if output and is_url(output) else (None, "")
+        self._output = f"{path.rstrip('/')}/" if type(system) is type(self._system) else None
 
-    def _is_output(self, path: str) -> bool:
-        if self.output is None or not path.startswith(self._output_prefix):
-            return False
-        return self.output.makes(path.removeprefix(self._output_prefix).partition("/")[0])
+    def within_output(self, name: str) -> str | None:
+        is_within = self._output and name.startswith(self._output)
+        return name.removeprefix(self._output or "").partition("/")[0] if is_within else None
 
     def _visible(self, found: dict[str, JsonObject], below: str) -> list[str]:
         self._details |= found
-        kept = (path for path in found if not self._is_output(path))
-        return [path for path in kept if "/." not in f"/{path.removeprefix(below)}"]
+        return [path for path in found if "/." not in f"/{path.removeprefix(below)}"]
 
     def matches(self, name: str) -> list[str]:
         with reaching(self._url):
@@ -213,21 +205,39 @@ def _corpus_files(names: list[str], place: _Disk | _Storage, whole: str, any_ext
         )
     if not files:
         advice = " To read files with another extension or none, pass `input_format`." if found else ""
-        advice += " What jatok writes into `output` is not read." if place.output else ""
         raise FileNotFoundError(f"The folder {whole} holds no corpus files ({', '.join(_FORMATS)}).{advice}")
     return files
 
 
+def _apart_from_output(names: set[str], place: _Disk | _Storage, output: Output) -> set[str]:
+    """People keep models and logs beside an output. So its folder is read only if the corpus is nowhere else."""
+    entries = {name: entry for name in names if (entry := place.within_output(name))}
+    others = {name for name, entry in entries.items() if not output.makes(entry)}
+    if not any(map(format_of, outside := names - entries.keys())):
+        if entries and not (others or outside):
+            raise ValueError(f"{shown(output.folder)} would be both input and output. Choose another `output`.")
+        return outside | others
+    if skipped := _in_order(filter(format_of, others)):
+        logging.getLogger("jatok").warning(
+            f"jatok: left out {len(skipped)} file(s) in the output folder, such as {skipped[0]!r}. "
+            "Name them, or choose another `output`, to read them."
+        )
+    return outside
+
+
 def find_files(path: PathName, options: ReadOptions, output: Output | None = None) -> list[InputFile]:
     """A file, or by name the files of a folder or a pattern."""
-    name = located(path)
+    name, folder = located(path), output and located(output.folder)
     if name == "-":
         return [STANDARD_INPUT]
-    place = _Storage(name, output) if is_url(name) else _Disk(output)
+    place = _Storage(name, folder) if is_url(name) else _Disk(folder)
     if not (matches := place.matches(place.root if isinstance(place, _Storage) else name)):
         raise FileNotFoundError(f"The corpus {shown(name)} does not exist. Name a file, a folder or a pattern.")
     names = {match for match in matches if place.file(match)}
     inside = {inner for match in matches if match not in names for inner in place.walk(match)} - names
+    if output and (inside or is_pattern(name)):  # a file that is named by itself is always read
+        kept = _apart_from_output(names | inside, place, output)
+        names, inside = names & kept, inside & kept
     if inside or not names:
         names.update(_corpus_files(list(inside), place, shown(name), options.input_format is not None))
     files = [file for file in map(place.file, _in_order(names)) if file]

@@ -22,8 +22,12 @@ def _around_tokens(value: int) -> Column:
     return Column(cls=value, first_sep=value, second_sep=value, padding=value)
 
 
+def type_ids(second: int, padding: int) -> Column:
+    return Column(cls=0, first=0, first_sep=0, second=second, second_sep=second, padding=padding)
+
+
 IDS = _around_tokens(NONE)  # each tokenizer has its own ids for the frame, which `Rows` puts in
-TYPE_IDS = Column(cls=0, first=0, first_sep=0, second=1, second_sep=1, padding=0)
+TYPE_IDS = type_ids(second=1, padding=0)
 ZEROS = _around_tokens(0)
 ATTENTION_MASK = Column(cls=1, first=1, first_sep=1, second=1, second_sep=1, padding=0)
 SPECIAL_TOKENS_MASK = Column(cls=1, first=0, first_sep=1, second=0, second_sep=1, padding=1)

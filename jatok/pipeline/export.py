@@ -12,8 +12,9 @@ from jatok.pipeline.pipeline import Pipeline
 from jatok.pipeline.raw_text import raw_text_steps
 from jatok.pipeline.spaced import JOINER, RESERVED, Spacing
 from jatok.pretrained import checksums
-from jatok.pretrained.folder import CONFIG_FILE, write_settings
-from jatok.subword.choices import MODEL_FILES, subword_type
+from jatok.pretrained.folder import CONFIG_FILE
+from jatok.pretrained.saving import what_is_exported, what_is_exported_from, write_settings
+from jatok.subword.choices import MODEL_FILES
 from jatok.system.atomic import atomic_folder, check_can_be_folder
 from jatok.system.locations import PathName, on_disk
 
@@ -119,9 +120,10 @@ def _refuse_beside_vocabulary(pipeline: Pipeline, output: Path, takes: Takes) ->
             f"{output} is a model's own folder, where other tools would find this tokenizer.json and feed it raw "
             "text. It takes words with spaces between them. Choose another `output`."
         )
-    kind = subword_type(pipeline.config.subword_tokenizer_type)
-    if not (output / kind.file_name).is_file() or kind.read(output / kind.file_name).entries != pipeline.model.entries:
-        raise ValueError(f"{output} has another model's vocabulary, and so other ids. Choose another `output`.")
+    if what_is_exported_from(output) != what_is_exported(pipeline.config, pipeline.model):
+        raise ValueError(
+            f"{output} holds a tokenizer with other ids. Save this one there first, or choose another `output`."
+        )
 
 
 def export(pipeline: Pipeline, place: PathName, spaced: bool, force: bool) -> Takes:

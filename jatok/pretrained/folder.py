@@ -1,20 +1,16 @@
-"""Reads and writes tokenizer folders in the Hugging Face layout."""
+"""Reads tokenizer folders in the Hugging Face layout."""
 
 import json
-import logging
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from jatok.pretrained import checksums, dictionaries, sudachitra
+from jatok.pretrained import dictionaries, sudachitra
 from jatok.pretrained.config import Config, parse_config
 from jatok.pretrained.files import ModelFiles
 from jatok.pretrained.known import with_known_settings
-from jatok.pretrained.words import lacks_character_setting, lacks_word_tokenizer, other_class, without_paths
-from jatok.subword.choices import MODEL_FILES, subword_type
+from jatok.pretrained.words import lacks_character_setting, lacks_word_tokenizer, other_class
+from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.json_object import JsonMapping, JsonObject
-from jatok.system.locations import PathName, on_disk
 
 CONFIG_FILE = "tokenizer_config.json"
 
@@ -101,39 +97,3 @@ def _refuse_to_guess(
             f"The vocabulary of {files.source} has no [UNK], and its {CONFIG_FILE} names no other special tokens. "
             "Add unk_token, cls_token, sep_token, pad_token and mask_token there."
         )
-
-
-def write_settings(path: Path, settings: JsonMapping) -> None:
-    path.write_bytes(f"{json.dumps(settings, ensure_ascii=False, indent=2, sort_keys=True)}\n".encode())
-
-
-def record_checksums(config_file: Path, others: Iterable[Path]) -> None:
-    recorded = checksums.checksums_of([config_file, *others])
-    write_settings(config_file, read_json(config_file) | {checksums.SETTINGS_KEY: recorded})
-
-
-@contextmanager
-def saving_into(output: PathName) -> Iterator[Path]:
-    """A folder to fill, as for `atomic_folder`. An export of the tokenizer that is replaced goes with it."""
-    folder = on_disk(output)
-    has_export = bool(checksums.exported_files(folder))
-    deciding = [folder / name for name in (CONFIG_FILE, *MODEL_FILES) if has_export]
-    before = checksums.checksums_of(deciding)
-    with dictionaries.saving_into(folder) as partial:
-        yield partial
-        written = {path.name for path in partial.iterdir()}
-    if checksums.checksums_of(deciding) != before:
-        for name, is_unchanged in checksums.exported_files(folder).items():
-            if is_unchanged and name not in written:
-                (folder / name).unlink()
-        logging.getLogger("jatok").warning(f"jatok: {folder} held an export of the old tokenizer. Export it again.")
-
-
-def write_folder(output: PathName, config: Config, model: SubwordModel, words: object = None) -> None:
-    """With the word tokenizer, the folder also gets the dictionaries that its settings name."""
-    config, files = without_paths(config, words)
-    with saving_into(output) as partial:
-        dictionaries.write_files(partial, files)
-        write_settings(partial / CONFIG_FILE, config.to_json())
-        (model_file := partial / subword_type(config.subword_tokenizer_type).file_name).write_bytes(model.to_bytes())
-        record_checksums(partial / CONFIG_FILE, [model_file])

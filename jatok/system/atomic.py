@@ -99,7 +99,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             return
         for file in sorted(filter(Path.is_file, partial.rglob("*"))):
             target = path / file.relative_to(partial)
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             file.replace(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

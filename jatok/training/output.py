@@ -69,8 +69,9 @@ def _check_folder(output: Path, force: bool) -> list[Path]:
     if not output.is_dir() or is_empty(output):
         return []
     present = [path for path in output.iterdir() if path.name.lower() in _TOKENIZER_FILES]
-    own = checksums.saved_files(output / CONFIG_FILE) or dict.fromkeys(_saved_by_first_release(output), True)
-    own = checksums.exported_files(output) | own
+    own = dict.fromkeys(_saved_by_first_release(output), True) | checksums.saved_files(output / CONFIG_FILE)
+    if own:  # an export goes with its tokenizer, but one that stands alone is being served
+        own = checksums.exported_files(output) | own
     if foreign := sorted(path for path in present if path.name not in own or path.is_symlink()):
         _refuse(foreign[0])
     if edited := sorted(path for path in present if not own[path.name]):

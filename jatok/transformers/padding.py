@@ -40,6 +40,8 @@ def pad(
         return None
     if tokenizer.model_input_names[0] != "input_ids" or "offset_mapping" in columns:
         return None
+    if tensor_type is None and type(next((row[0] for row in rows if row), 0)) is not int:  # tensors give tensors
+        return None
     lengths = list(map(len, rows))
     if padding == "max_length" and max_length:
         width = round_up(max_length, multiple or 1)

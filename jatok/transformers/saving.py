@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jatok.pretrained import dictionaries, folder
+from jatok.pretrained import dictionaries
 from jatok.pretrained.config import parse_config
+from jatok.pretrained.saving import write_settings
 from jatok.pretrained.words import as_saved, say_not_saved, without_paths
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_WORD_CHARS
@@ -51,7 +52,7 @@ def make_portable(config_file: Path, tokenizer: "BertJapaneseTokenizer") -> tupl
     portable = config.to_json()
     if "auto_map" in settings:
         portable["tokenizer_class"] = settings["tokenizer_class"]
-    folder.write_settings(config_file, portable)
+    write_settings(config_file, portable)
     return tuple(str(config_file.parent / name) for name in files)
 
 

@@ -15,10 +15,11 @@ from jatok.pipeline.lookups import ids_of, tokens_of
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import BERT_SPECIAL_TOKENS, Config
-from jatok.pretrained.folder import record_checksums, saving_into
+from jatok.pretrained.saving import record_checksums, removing_stale_export, saving_into
 from jatok.pretrained.words import open_words
 from jatok.subword.base import join_pieces
 from jatok.subword.vocabulary import MAX_WORD_CHARS, next_free_id
+from jatok.system.locations import on_disk
 from jatok.system.locks import CHANGING
 from jatok.system.threads import thread_count
 from jatok.text.limits import as_plain_text
@@ -222,8 +223,9 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         if isinstance(ids, int) or not (derived := self._current()).decoding.are_own():
             tokens: str | list[str] = super().convert_ids_to_tokens(ids, skip_special_tokens)
             return tokens
+        row = ids.tolist() if hasattr(ids, "tolist") and getattr(ids, "ndim", 1) == 1 else ids
         skipped = derived.pipeline.decoder.special_ids if skip_special_tokens else None
-        return tokens_of(derived.pipeline.vocabulary, ids.tolist() if hasattr(ids, "tolist") else ids, skipped)
+        return tokens_of(derived.pipeline.vocabulary, row, skipped)
 
     def _convert_token_to_id(self, token: str) -> int:
         return self.vocab[token] if token in self.vocab else self._current().pipeline.vocabulary.unk_id
@@ -365,9 +367,11 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
 
     @_documented_as(Base.save_pretrained)
     def save_pretrained(self, save_directory: loading.PathName, *args: object, **kwargs: object) -> tuple[str, ...]:
+        folder = on_disk(save_directory)
         if kwargs.get("push_to_hub") or len(args) > 2:  # the upload reads the folder itself
-            return tuple(super().save_pretrained(save_directory, *args, **kwargs))
-        with saving_into(save_directory) as partial:
+            with removing_stale_export(folder):
+                return tuple(super().save_pretrained(str(folder), *args, **kwargs))
+        with saving_into(folder) as partial:
             saved = super().save_pretrained(str(partial), *args, **kwargs)
         return tuple(os.path.join(save_directory, os.path.relpath(path, partial)) for path in saved)
 

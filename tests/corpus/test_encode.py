@@ -130,11 +130,21 @@ def test_other_files_are_never_touched(corpus, tokenizer, tmp_path):
         jatok.encode_corpus(corpus, tokenizer, tmp_path)
     jatok.encode_corpus(corpus, tokenizer, tmp_path / "out")
     parts = support.folder_bytes(tmp_path / "out")
-    with pytest.raises(FileNotFoundError, match="writes into `output` is not read"):
-        jatok.encode_corpus(tmp_path / "out", tokenizer, tmp_path / "out", force=True)
-    with pytest.raises(ValueError, match="both input and output"):
-        jatok.encode_corpus(sorted((tmp_path / "out").glob("part-*")), tokenizer, tmp_path / "out", force=True)
+    for source in (tmp_path / "out", sorted((tmp_path / "out").glob("part-*"))):
+        with pytest.raises(ValueError, match="both input and output"):
+            jatok.encode_corpus(source, tokenizer, tmp_path / "out", force=True)
     assert support.folder_bytes(tmp_path / "out") == parts
+
+
+@pytest.mark.parametrize("pattern", ["", "**/*.txt"])
+def test_an_output_inside_the_corpus_is_not_read_and_other_files_there_are_named(tokenizer, tmp_path, caplog, pattern):
+    (tmp_path / "a.txt").write_text("東京", "utf-8")
+    for _ in range(2):
+        assert jatok.encode_corpus(tmp_path / pattern, tokenizer, tmp_path / "out").texts == 1
+    assert "output folder" not in caplog.text
+    tokenizer.save_pretrained(tmp_path / "out" / "tokenizer")
+    assert jatok.encode_corpus(tmp_path / pattern, tokenizer, tmp_path / "out").files_reused == 1
+    assert "in the output folder, such as" in caplog.text
 
 
 def test_a_refused_text_is_located(tokenizer, tmp_path):

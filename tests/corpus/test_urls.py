@@ -91,10 +91,8 @@ def test_encoding_from_and_to_s3(s3, bucket, corpus, tokenizer, tmp_path):
     with pytest.raises(FileExistsError, match="different input"):
         encode()
     s3.pipe(f"{output}/mine.parquet", b"mine")
-    with pytest.raises(ValueError, match="both input and output"):
-        encode(force=True)
     with pytest.raises(FileExistsError, match="did not write"):
-        jatok.encode_corpus(corpus, tokenizer, output, force=True)
+        encode(force=True)
     with pytest.raises(ValueError, match="both input and output"):
         jatok.encode_corpus(f"{output}/part-000000-000000.parquet", tokenizer, output, field="input_ids", force=True)
     assert stored(s3, output) == whole | {"mine.parquet": b"mine"}
@@ -179,7 +177,7 @@ def test_the_dictionary_of_a_replaced_tokenizer_goes(s3, bucket):
 
 
 @pytest.mark.parametrize("is_stored", [False, True])
-def test_corpus_files_in_the_output_folder_are_read(s3, bucket, corpus, tokenizer, is_stored):
+def test_a_corpus_in_the_output_folder_is_read(s3, bucket, corpus, tokenizer, is_stored):
     source = f"{bucket}/corpus" if is_stored else str(corpus)
     for again in (False, True):  # a.jsonl.gz and b.txt stand beside the parts
         encoded = jatok.encode_corpus(source, tokenizer, source, force=not again)

@@ -172,25 +172,39 @@ def folder(tmp_path):
     return support.write_model(tmp_path / "chars", [*support.SPECIALS, "令", "和"], subword_tokenizer_type="character")
 
 
-def test_an_export_in_a_models_folder_is_replaced_and_never_left_stale(folder):
-    tokenizer = jatok.Tokenizer.from_pretrained(folder)
-    tokenizer.export(folder)
-    tokenizer.add_tokens("<e>")
-    tokenizer.export(folder, force=True)
-    assert tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).encode("<e>").ids == [2, 7, 3]
-    tokenizer.add_tokens("<f>")
-    tokenizer.save_pretrained(folder)
-    assert list(support.folder_bytes(folder)) == ["tokenizer_config.json", "vocab.txt"]
-    tokenizer.export(folder)
-    tokenizer.save_pretrained(folder)
+@pytest.mark.parametrize("arguments", [(), (None, None, False)], ids=["plain", "as for a push"])
+def test_an_export_stays_in_a_models_folder_only_while_it_is_right(folder, arguments):
+    jatok.Tokenizer.from_pretrained(folder).export(folder)
+    drop_in = jatok.BertJapaneseTokenizer.from_pretrained(folder)
+    drop_in.save_pretrained(folder, *arguments)
+    jatok.Tokenizer.from_pretrained(folder).save_pretrained(folder)
     assert (folder / "tokenizer.json").is_file()
+    drop_in.add_tokens("<e>")
+    drop_in.save_pretrained(folder, *arguments)
+    assert not {"tokenizer.json", ".jatok-export.json"} & support.folder_bytes(folder).keys()
+    jatok.Tokenizer.from_pretrained(folder).export(folder)
+    assert tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).encode("<e>").ids == [2, 7, 3]
     jatok.train_tokenizer(["東京"], folder, force=True)
     assert list(support.folder_bytes(folder)) == ["tokenizer_config.json", "vocab.txt"]
 
 
+def test_an_edited_export_outlives_a_save_and_is_named(folder, caplog):
+    tokenizer = jatok.Tokenizer.from_pretrained(folder)
+    tokenizer.export(folder)
+    (folder / "tokenizer.json").write_text('{"mine": 1}')
+    tokenizer.add_tokens("<e>")
+    tokenizer.save_pretrained(folder)
+    assert "stays because it was edited" in caplog.text
+    with pytest.raises(FileExistsError, match="was edited"):
+        tokenizer.export(folder, force=True)
+
+
 def test_another_models_folder_and_a_url_are_refused(folder, toy_model, tmp_path):
-    with pytest.raises(ValueError, match="another model's vocabulary"):
-        jatok.Tokenizer.from_pretrained(folder).export(toy_model, force=True)
+    tokenizer = jatok.Tokenizer.from_pretrained(folder)
+    tokenizer.add_tokens("<e>")
+    for other in (toy_model, folder):
+        with pytest.raises(ValueError, match="a tokenizer with other ids"):
+            tokenizer.export(other, force=True)
     assert "Name a folder on a disk" in support.error_of("export", "-m", folder, "-o", "s3://bucket/a", cwd=tmp_path)
     assert not (toy_model / "tokenizer.json").exists() and not (tmp_path / "s3:").exists()
 

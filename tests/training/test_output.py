@@ -59,9 +59,12 @@ def test_tokens_that_were_added_to_the_old_tokenizer_go(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["wordpiece", "character", "bpe", "byte-bpe", "unigram", "drop-in"])
-def test_folders_of_the_first_release_are_its_own(tmp_path, name):
+@pytest.mark.parametrize("is_saved_again", [False, True])
+def test_folders_of_the_first_release_are_its_own(tmp_path, name, is_saved_again):
     for path in support.data("released", "0.1.0", name).iterdir():
         shutil.copyfile(path, tmp_path / path.name)
+    if is_saved_again:
+        jatok.Tokenizer.from_pretrained(tmp_path).save_pretrained(tmp_path)
     train(tmp_path)
     assert list(support.folder_bytes(tmp_path)) == ["tokenizer_config.json", "vocab.txt"]
     assert jatok.Tokenizer.from_pretrained(tmp_path).vocab_size == 16
@@ -74,13 +77,26 @@ def test_a_file_that_appears_during_training_is_not_replaced(tmp_path):
 
 
 @pytest.mark.parametrize("output", ["out", "."])
-def test_of_an_output_inside_the_corpus_only_its_own_files_are_not_read(tmp_path, output):
-    (tmp_path / "out").mkdir()
+def test_an_output_inside_the_corpus_is_not_read(tmp_path, output):
     (tmp_path / "a.txt").write_text("東京", "utf-8")
-    (tmp_path / "out" / "b.txt").write_text("猫", "utf-8")
     for corpus in (tmp_path, tmp_path, tmp_path / "**" / "*.txt"):
         tokenizer = jatok.train_tokenizer(corpus, tmp_path / output, algorithm="character", force=True)
-        assert tokenizer.vocab_size == len(support.SPECIALS) + 3
+        assert tokenizer.vocab_size == len(support.SPECIALS) + 2
+
+
+def test_files_that_an_earlier_save_left_are_still_its_own(tmp_path):
+    train(tmp_path)
+    drop_in = jatok.BertJapaneseTokenizer.from_pretrained(tmp_path)
+    drop_in.add_tokens(["猫"])
+    drop_in.save_pretrained(tmp_path)
+    train(None, algorithm="bpe").save_pretrained(tmp_path)
+    train(tmp_path, algorithm="bpe")
+    assert list(support.folder_bytes(tmp_path)) == ["bpe.json", "tokenizer_config.json"]
+
+
+def test_an_export_that_stands_alone_is_not_replaced(tmp_path):
+    train(None).export(tmp_path)
+    assert_refused(tmp_path, "json")
 
 
 @pytest.mark.parametrize(

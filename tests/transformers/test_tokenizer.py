@@ -6,6 +6,7 @@ import json
 import os
 import pickle
 import sys
+from pathlib import Path
 
 import fugashi
 import ipadic
@@ -297,3 +298,21 @@ def test_a_url_is_not_taken_for_a_local_folder(toy_model, tmp_path, monkeypatch,
     assert not list(empty.iterdir())
     kind.from_pretrained(toy_model).save_pretrained((empty / "model").as_uri())
     assert (empty / "model" / "vocab.txt").is_file()
+
+
+def test_a_subclass_may_save_into_folders_of_its_own(toy_model, tmp_path):
+    class Deep(jatok.BertJapaneseTokenizer):
+        def save_vocabulary(self, save_directory, filename_prefix=None):
+            Path(save_directory, "a", "b").mkdir(parents=True)
+            Path(save_directory, "a", "b", "c").touch()
+            return super().save_vocabulary(save_directory, filename_prefix)
+
+    Deep.from_pretrained(toy_model).save_pretrained(tmp_path)
+    assert (tmp_path / "a" / "b" / "c").is_file()
+
+
+def test_pads_with_its_pad_token_type_id(toy_model):
+    tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(toy_model)
+    assert tokenizer("", padding="max_length", max_length=4)["token_type_ids"] == [0, 0, 0, 0]
+    tokenizer._pad_token_type_id = 3
+    assert tokenizer("", padding="max_length", max_length=4)["token_type_ids"] == [0, 0, 3, 3]

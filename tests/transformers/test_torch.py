@@ -129,3 +129,11 @@ def test_workers_mask_differently(toy, seed):
     rows = [dict(toy("東京に行く" * 30))] * 2
     loader = torch.utils.data.DataLoader(rows, collate_fn=jatok.WholeWordMaskCollator(toy, seed=seed), num_workers=2)
     assert len({str(batch["labels"].tolist()) for _ in range(2) for batch in loader}) == 4
+
+
+def test_a_column_of_ids_and_rows_of_lone_tensors(toy_model):
+    ours, reference = jatok.BertJapaneseTokenizer.from_pretrained(toy_model), support.reference(toy_model)
+    column = torch.tensor([[5], [6]])
+    assert ours.convert_ids_to_tokens(column) == reference.convert_ids_to_tokens(column)
+    rows = {"input_ids": [list(torch.tensor([2, 5, 3])), list(torch.tensor([2, 3]))]}
+    assert torch.equal(ours.pad(dict(rows))["input_ids"], reference.pad(dict(rows))["input_ids"])
