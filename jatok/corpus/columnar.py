@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from jatok.corpus.bad_records import BadRecords
 from jatok.corpus.fields import Row, checked_text, find_nested, good_rows, shard_of_rows, wanted_fields
+from jatok.corpus.kept import cells_of
 from jatok.corpus.lines import READ_BYTES, Source
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.shard import ROWS_PER_BLOCK, Shard
@@ -41,7 +42,7 @@ def read_batches(
         columns = [_column(names, batch.columns, field, name, advice) for field, advice in wanted_fields(options)]
         for start in range(0, batch.num_rows, ROWS_PER_BLOCK):
             texts, *kept = (column.slice(start, ROWS_PER_BLOCK) for column in columns)
-            rows = enumerate(zip(_strings(texts), *kept, strict=True), first + start)  # scalars keep their types
+            rows = enumerate(zip(_strings(texts), *map(cells_of, kept), strict=True), first + start)
             yield shard_of_rows(place, good_rows(parse, rows, place, bad))
         first += batch.num_rows
 
@@ -70,10 +71,14 @@ def row_groups(stream: io.BufferedIOBase, name: str) -> list[tuple[int, int]]:
     return [(group.num_rows, group.total_byte_size) for group in map(footer.row_group, range(footer.num_row_groups))]
 
 
+def _refuse_pipe(source: Source, kind: str) -> None:
+    if not source.stream.seekable():
+        raise ValueError(f"{kind} cannot be read from {source.name}, which is a pipe. Name the file.")
+
+
 def read_parquet(source: Source) -> Iterator[Shard]:
     stream, name, options = source.stream, source.name, source.options
-    if not stream.seekable():
-        raise ValueError(f"Parquet cannot be read from {name}, which is a pipe. Name the file.")
+    _refuse_pipe(source, "Parquet")
     with _reading(name, "Parquet"):
         file = require("pyarrow.parquet", "parquet").ParquetFile(stream, buffer_size=READ_BYTES, pre_buffer=False)
         names = file.schema_arrow.names
@@ -87,6 +92,7 @@ def read_arrow(source: Source) -> Iterator[Shard]:
     stream = cast(io.BufferedReader, source.stream)
     with _reading(source.name, "Arrow"):
         if stream.peek(len(_ARROW_FILE)).startswith(_ARROW_FILE):
+            _refuse_pipe(source, "An Arrow file")
             file = ipc.open_file(stream)
             batches = map(file.get_batch, range(file.num_record_batches))
         else:

@@ -18,6 +18,7 @@ from jatok.corpus.fields import (
     value_in,
     wanted_fields,
 )
+from jatok.corpus.kept import cells_of
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.reader import Corpus
 from jatok.corpus.shard import Shard
@@ -36,14 +37,22 @@ def _in_python(value: object) -> object:
     return value.as_py() if hasattr(value, "as_py") else value
 
 
+def _is_plain_dataset(table: Any) -> bool:
+    """A `datasets.Dataset` whose values no function of the user's changes."""
+    return hasattr(type(table), "with_format") and hasattr(type(table), "format") and table.format["type"] != "custom"
+
+
+def _is_arrow(value: object) -> bool:
+    return type(value).__module__.partition(".")[0] == "pyarrow"
+
+
 def _typed(table: Any, name: object) -> Any:
     """A column to keep, in Arrow if its library has types. As Python values it would lose them, and NaN is no null."""
-    if hasattr(type(table), "with_format") and table.format["type"] != "custom":  # a Dataset, without a transform
-        return table.with_format("arrow")[name]
-    if hasattr(column := table[name], "to_arrow"):
-        return column.to_arrow()
+    column = (table.with_format("arrow") if _is_plain_dataset(table) else table)[name]
+    if hasattr(column, "to_arrow"):  # polars, which gives the addresses of Python objects
+        return list(column) if str(column.dtype) == "Object" else column.to_arrow()
     arrow = require("pyarrow", "parquet")
-    with suppress(arrow.ArrowException, OverflowError):  # values of mixed types are refused later, with their row
+    with suppress(arrow.ArrowException, OverflowError, UnicodeError):  # such values are refused later, with their row
         return arrow.array(column) if hasattr(column, "dtype") else column
     return column
 
@@ -92,7 +101,9 @@ class TableCorpus(Corpus):
         return not any(isinstance(column, Iterator) for column in self._columns)
 
     def read(self, bad: BadRecords) -> Iterator[Shard]:
-        source, rows = f"{self._name}, row", enumerate(zip(*self._columns, strict=True), 1)
+        texts, *others = self._columns
+        kept = (cells_of(column) if _is_arrow(column) else column for column in others)
+        source, rows = f"{self._name}, row", enumerate(zip(texts, *kept, strict=True), 1)
         return blocks_of_rows(source, good_rows(self._row, rows, source, bad))
 
     def _row(self, number: int, values: tuple[object, ...]) -> Row:
@@ -123,8 +134,10 @@ class ArrowCorpus(Corpus):
 
 def as_table(source: Any, options: ReadOptions) -> Corpus | None:
     """None unless `source` has named columns. Iterating over most tables gives those names, and not the rows."""
-    if type(source).__module__.partition(".")[0] == "pyarrow":
+    if _is_arrow(source):
         return ArrowCorpus(source, options)
+    if _is_plain_dataset(source):
+        source = source.with_format(None)  # a format may hide columns
     if type(source).__name__ == "LazyFrame":
         raise TypeError("A LazyFrame has no rows yet. Pass its collect(), or the files that it scans.")
     if isinstance(source, Mapping):

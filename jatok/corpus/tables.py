@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from jatok.corpus.bad_records import BadRecords
+from jatok.corpus.kept import as_arrays, as_column, common_type, rows_of
 from jatok.corpus.parts import arrow, parquet
 from jatok.corpus.plan import Unit
 from jatok.corpus.shard import Shard
@@ -42,7 +43,7 @@ class EncodeShard(Task[tuple[Table, int]]):
 
     def __call__(self, shard: Shard) -> tuple[Table, int]:
         try:
-            kept = _kept_table(shard, self.kept.names).cast(self.kept).columns if self.kept else []
+            kept = [as_column(_values(shard, at), kind) for at, kind in enumerate(self.kept.types)]
         except (arrow.ArrowException, OverflowError, UnicodeError) as error:
             raise _mixed_types(_place_of(shard), error) from error
         if self.passages is None:
@@ -55,7 +56,7 @@ class EncodeShard(Task[tuple[Table, int]]):
         texts = np.repeat(np.arange(len(by_text), dtype=np.int64), list(map(len, by_text)))
         starts, ends = np.array([p.start for p in passages], np.int32), np.array([p.end for p in passages], np.int32)
         places = as_arrow(texts + shard.first_text), as_arrow(starts), as_arrow(ends)
-        repeated = (column.take(as_arrow(texts)) for column in kept)
+        repeated = (rows_of(column, texts.tolist()) for column in kept)
         return arrow.Table.from_arrays([*own, *places, *repeated], schema=self.schema), 0
 
     def _encode(self, texts: list[str]) -> tuple[list[Array], int]:
@@ -66,8 +67,8 @@ class EncodeShard(Task[tuple[Table, int]]):
         return read_arrays(self.own, rows), rows.truncated
 
 
-def _kept_table(shard: Shard, names: Sequence[str]) -> Table:
-    return arrow.table({name: arrow.array([row[at] for row in shard.kept]) for at, name in enumerate(names)})
+def _values(shard: Shard, column: int) -> list[object]:
+    return [row[column] for row in shard.kept]
 
 
 def _place_of(shard: Shard) -> str:
@@ -85,7 +86,8 @@ def contents_of_shards(shards: Iterable[Shard], names: Sequence[str]) -> Content
     def of_one(shard: Shard) -> Contents:
         stop_if_interrupted()
         try:
-            return len(shard.texts), _kept_table(shard, names).schema, _place_of(shard)
+            kinds = [common_type([array.type for array in as_arrays(_values(shard, at))]) for at in range(len(names))]
+            return len(shard.texts), arrow.schema(zip(names, kinds, strict=True)), _place_of(shard)
         except (arrow.ArrowException, OverflowError, UnicodeError) as error:
             raise _mixed_types(_place_of(shard), error) from error
 
@@ -113,6 +115,6 @@ def check_can_be_kept(schema: Schema) -> None:
         if field.type == arrow.null():
             raise ValueError(f"No record has a value for {field.name!r}. Check `keep`.")
         try:
-            parquet.ParquetWriter(arrow.BufferOutputStream(), arrow.schema([field])).close()
+            parquet.write_table(arrow.table({field.name: arrow.nulls(1, field.type)}), arrow.BufferOutputStream())
         except arrow.ArrowException as error:
             raise ValueError(f"Parquet cannot hold {field.name!r} ({error}). Leave it out of `keep`.") from error

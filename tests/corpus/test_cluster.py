@@ -19,7 +19,9 @@ from tests.corpus.test_encode import LINES
 
 @contextmanager
 def cluster(tmp_path, worker_environments):
-    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, processes=True) as local:
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", processes=True
+    ) as local:
         start = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address, "--host", "127.0.0.1"]
         start += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--local-directory", str(tmp_path / "dask")]
         workers = [

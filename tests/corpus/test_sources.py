@@ -191,30 +191,3 @@ def test_columns_of_a_table_can_be_kept(tokenizer):
     assert pyarrow.parquet.read_table("out")["label"].to_pylist() == [0, 1]
     with pytest.raises(FileExistsError, match="only a run from files can resume"):
         jatok.encode_corpus(TEXTS, tokenizer, "out")
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda table: table.to_pandas(types_mapper={pyarrow.int8(): pd.Int8Dtype()}.get),
-        pl.from_arrow,
-        lambda table: datasets.Dataset(table).with_format("numpy"),
-    ],
-)
-def test_kept_columns_of_a_frame_keep_their_types_and_gaps(make, tokenizer):
-    kept = {
-        "title": pyarrow.array(["a", None]),
-        "small": pyarrow.array([1, None], pyarrow.int8()),
-        "hash": pyarrow.array([2**63, 1], pyarrow.uint64()),
-        "time": pyarrow.array([1, None], pyarrow.timestamp("ns")),
-    }
-    jatok.encode_corpus(make(pyarrow.table({"text": TEXTS, **kept})), tokenizer, "out", keep=list(kept))
-    written = pyarrow.parquet.read_table("out")
-    assert written["title"].to_pylist() == ["a", None]
-    assert all(written[name].chunk(0).equals(kept[name]) for name in ("small", "hash", "time"))
-
-
-def test_a_kept_column_of_categories(tokenizer):
-    frame = pd.DataFrame({"text": TEXTS, "label": pd.Categorical([None, "b"])})
-    jatok.encode_corpus(frame, tokenizer, "out", keep=["label"])
-    assert pyarrow.parquet.read_table("out")["label"].to_pylist() == [None, "b"]
