@@ -3,13 +3,17 @@
 import codecs
 import io
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from jatok.corpus.bad_records import BadRecords
 from jatok.corpus.options import ReadOptions
 from jatok.text.limits import MAX_TEXT_CHARS, text_too_long
 
 READ_BYTES = 1 << 20
+
+# Like "surrogateescape", which fails in UTF-16, where a bad byte may be below 0x80.
+_MARK_BAD_BYTES = "jatok.mark"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 
 
 class Source(NamedTuple):
@@ -29,7 +33,7 @@ def decoded(source: Source, keep_ends: bool = False) -> Iterator[str]:
     if _is_utf8(encoding) or codecs.lookup(encoding).name == "utf-8-sig":
         encoding = "utf-8-sig" if source.first == 1 else "utf-8"  # only a file's start has a BOM
     # Bad bytes become lone surrogates, for which their record is then left out.
-    characters = codecs.getincrementaldecoder(encoding)("surrogateescape" if source.options.skip_bad else "strict")
+    characters = codecs.getincrementaldecoder(encoding)(_MARK_BAD_BYTES if source.options.skip_bad else "strict")
     # It holds back a CR at the end of a read, so that a CRLF is never cut in two.
     decoder = io.IncrementalNewlineDecoder(characters, translate=not keep_ends)
     while data := source.stream.read1(READ_BYTES):
@@ -73,8 +77,10 @@ def _is_utf8(encoding: str) -> bool:
 
 def undecodable(error: UnicodeError, source: Source, first_line: int) -> ValueError:
     name, encoding = source.name, source.options.encoding
-    before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-    line = first_line + len((before + b".").splitlines()) - 1  # the dot stands for the bad byte
+    before = ""
+    if isinstance(error, UnicodeDecodeError):
+        before = error.object[: error.start].decode(error.encoding, "ignore")
+    line = first_line + before.count("\n") + before.count("\r") - before.count("\r\n")
     usual = "`encoding='cp932'` reads Shift_JIS, and `encoding='utf-16'` reads UTF-16"
     advice = usual if _is_utf8(encoding) else "Check `encoding`"
     return ValueError(f"{name}, line {line}: these bytes are not {encoding}. {advice}.")

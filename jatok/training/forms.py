@@ -41,6 +41,11 @@ def choose_forms(job: Job) -> Forms:
     if taken < wanted:
         is_continued = {form[-1] for form in kept if len(form) > 1}.issuperset
         words = {word: count for word, count in words.items() if word[0] in kept and is_continued(word[1:])}
+    if not words and not job.has_words:
+        raise ValueError(
+            "Without a word tokenizer each text is one word, and each has a character that there is no room for. "
+            "Choose one with `word=`, or raise `vocab_size` and `alphabet_limit`."
+        )
     if not words:
         raise job.options.alphabet_too_large(job.options.size - room + wanted)
     return Forms(in_id_order(list(kept)), ranked[taken:], words)

@@ -68,9 +68,10 @@ class TrainOptions:
         """A size that was named must be met exactly."""
         if reached < (self.vocab_size or 0):
             rarer = " or `min_frequency`" if self.min_frequency > 1 else ""
+            limit = "raise `alphabet_limit`, " if self.alphabet_limit else ""
             raise ValueError(
                 f"The corpus is too small for {self.size} entries: it gives {reached}. "
-                f"Add text, or lower `vocab_size`{rarer}."
+                f"Add text, {limit}or lower `vocab_size`{rarer}."
             )
 
     def alphabet_too_large(self, needed: int | str) -> ValueError:

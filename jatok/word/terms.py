@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from jatok.system.locations import PathName, read_bytes, shown
@@ -36,10 +36,9 @@ class Term(NamedTuple):
 
 def load_terms(user_words: UserWords | list[Term]) -> list[Term]:
     """Each term once, in the order of the first mention. A pipe or an iterator gives them only once, so keep these."""
-    is_table = any(hasattr(type(user_words), name) for name in ("columns", "column_names"))
     if isinstance(user_words, str | os.PathLike):
         found = [(f"Line {line} of {shown(user_words)}", term) for line, term in _read_file(user_words)]
-    elif is_table or isinstance(user_words, bytes) or not isinstance(user_words, Iterable):
+    elif _is_table(user_words) or isinstance(user_words, bytes) or not isinstance(user_words, Iterable):
         raise TypeError(
             f"`user_words` is a file's path, or a list or column of terms, not {type(user_words).__name__}."
         )
@@ -57,7 +56,15 @@ def load_terms(user_words: UserWords | list[Term]) -> list[Term]:
     return list(terms.values())
 
 
+def _is_table(value: object) -> bool:
+    """Iterating over one gives the names of its columns."""
+    if isinstance(value, Mapping):
+        return any(isinstance(cell, Iterable) and not isinstance(cell, str) for cell in value.values())
+    return any(hasattr(type(value), name) for name in ("columns", "column_names"))
+
+
 def _listed_term(item: object) -> Term:
+    item = item.as_py() if hasattr(item, "as_py") else item  # from an Arrow column
     if not isinstance(item, str):
         raise TypeError(f"`user_words` must list strings, and has {item!r}.")
     if item.lower().endswith((".txt", ".csv")) and os.path.isfile(item):

@@ -144,3 +144,19 @@ def test_shards_do_not_depend_on_how_texts_arrive(blocks):
     texts = [text for block in blocks for text in block]
     assert cut(blocks) == cut([texts])
     assert [text for shard in cut(blocks) for text in shard] == texts
+
+
+def test_bad_bytes_in_utf_16_are_located_and_can_be_skipped(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(
+        "上\r\n上\r\n".encode("utf-16") + b"\x00\xd8" + "a\n京".encode("utf-16-le")
+    )
+    with pytest.raises(ValueError, match="line 3: these bytes are not utf-16"):
+        read(path, encoding="utf-16")
+    assert read(path, encoding="utf-16", skip_bad=True) == ["上", "上", "京"]
+
+
+def test_an_arrow_file_from_a_pipe_is_not_called_damaged():
+    import pyarrow.feather
+
+    pyarrow.feather.write_feather(pyarrow.table({"text": ["東京"]}), file := pyarrow.BufferOutputStream())
+    assert "is a pipe" in support.error_of("tokenize", "--input-format", "arrow", stdin=file.getvalue().to_pybytes())

@@ -164,11 +164,15 @@ def test_a_damaged_copy_in_the_cache_is_replaced(tmp_path, monkeypatch):
 
 def test_a_table_or_a_list_of_files_is_not_taken_for_terms(tmp_path):
     import pandas as pd
+    import pyarrow
 
     frame = pd.DataFrame({"term": ["主務省令"]})
     with pytest.raises(TypeError, match="column of terms, not DataFrame"):
         jatok.word_tokenizer("ipadic", user_words=frame)
     assert jatok.word_tokenizer("ipadic", user_words=frame["term"]).tokenize("主務省令") == ["主務省令"]
+    with pytest.raises(TypeError, match="column of terms, not dict"):
+        jatok.word_tokenizer("ipadic", user_words={"term": ["主務省令"]})
+    assert jatok.word_tokenizer("ipadic", user_words=pyarrow.array(["主務省令"])).tokenize("主務省令") == ["主務省令"]
     (tmp_path / "terms.txt").write_text("主務省令", "utf-8")
     with pytest.raises(ValueError, match="lists the file"):
         jatok.word_tokenizer("ipadic", user_words=[str(tmp_path / "terms.txt")])
