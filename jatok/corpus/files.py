@@ -4,10 +4,10 @@ import glob
 import json
 import logging
 import os
-import posixpath
 import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -82,6 +82,10 @@ def is_pattern(name: str) -> bool:
     return bool(re.search(r"[*?[]", name)) and not is_web(name)
 
 
+def _folder_of_pattern(pattern: str) -> str:
+    return os.path.dirname(re.split(r"[*?[]", pattern)[0])
+
+
 def _local(name: str) -> InputFile:
     found = os.stat(name)
     size = found.st_size if stat.S_ISREG(found.st_mode) else None
@@ -99,12 +103,14 @@ def _raise(error: OSError) -> None:
 
 class _Disk:
     def __init__(self, output: str | None) -> None:
-        self._output = Path(output).resolve() if output and not is_url(output) else None
+        self._output = os.path.realpath(output) if output and not is_url(output) else None
+        self._real_folder = cache(os.path.realpath)
 
     def within_output(self, name: str) -> str | None:
-        """The name of the output folder's entry that is this file, or holds it."""
-        real = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
-        return next((path.name for path in (real, *real.parents) if path.parent == self._output), None)
+        """The name of the output folder's entry through which this path leads."""
+        path = Path(os.path.abspath(name))
+        steps = (path, *path.parents[:-1])
+        return next((step.name for step in steps if self._real_folder(step.parent) == self._output), None)
 
     def matches(self, name: str) -> list[str]:
         if os.path.exists(name):
@@ -135,8 +141,9 @@ class _Storage:
         self._output = f"{path.rstrip('/')}/" if type(system) is type(self._system) else None
 
     def within_output(self, name: str) -> str | None:
-        is_within = self._output and name.startswith(self._output)
-        return name.removeprefix(self._output or "").partition("/")[0] if is_within else None
+        if self._output is None or not name.startswith(self._output):
+            return None
+        return name.removeprefix(self._output).partition("/")[0]
 
     def _visible(self, found: dict[str, JsonObject], below: str) -> list[str]:
         self._details |= found
@@ -152,7 +159,7 @@ class _Storage:
                 return [name]
             except FileNotFoundError:
                 found = self._system.glob(name, detail=True) if is_pattern(name) else {}
-        return self._visible(found, posixpath.dirname(re.split(r"[*?[]", name)[0]))
+        return self._visible(found, _folder_of_pattern(name))
 
     def file(self, name: str) -> InputFile | None:
         details = self._details[name]
@@ -209,20 +216,21 @@ def _corpus_files(names: list[str], place: _Disk | _Storage, whole: str, any_ext
     return files
 
 
-def _apart_from_output(names: set[str], place: _Disk | _Storage, output: Output) -> set[str]:
-    """People keep models and logs beside an output. So its folder is read only if the corpus is nowhere else."""
+def _apart_from_output(names: set[str], searched: str, place: _Disk | _Storage, output: Output) -> set[str]:
+    """People keep models and logs beside an output. So its folder is read only if the search began inside it."""
     entries = {name: entry for name in names if (entry := place.within_output(name))}
-    others = {name for name, entry in entries.items() if not output.makes(entry)}
-    if not any(map(format_of, outside := names - entries.keys())):
-        if entries and not (others or outside):
-            raise ValueError(f"{shown(output.folder)} would be both input and output. Choose another `output`.")
-        return outside | others
-    if skipped := _in_order(filter(format_of, others)):
+    kept = names - entries.keys()
+    not_ours = {name for name, entry in entries.items() if not output.makes(entry)}
+    if place.within_output(f"{searched.rstrip('/') or '.'}/any"):
+        kept |= not_ours
+    elif skipped := _in_order(filter(format_of, not_ours)):
         logging.getLogger("jatok").warning(
             f"jatok: left out {len(skipped)} file(s) in the output folder, such as {skipped[0]!r}. "
             "Name them, or choose another `output`, to read them."
         )
-    return outside
+    if entries and not kept:
+        raise ValueError(f"{shown(output.folder)} would be both input and output. Choose another `output`.")
+    return kept
 
 
 def find_files(path: PathName, options: ReadOptions, output: Output | None = None) -> list[InputFile]:
@@ -231,12 +239,14 @@ def find_files(path: PathName, options: ReadOptions, output: Output | None = Non
     if name == "-":
         return [STANDARD_INPUT]
     place = _Storage(name, folder) if is_url(name) else _Disk(folder)
-    if not (matches := place.matches(place.root if isinstance(place, _Storage) else name)):
+    root = place.root if isinstance(place, _Storage) else name
+    if not (matches := place.matches(root)):
         raise FileNotFoundError(f"The corpus {shown(name)} does not exist. Name a file, a folder or a pattern.")
     names = {match for match in matches if place.file(match)}
     inside = {inner for match in matches if match not in names for inner in place.walk(match)} - names
-    if output and (inside or is_pattern(name)):  # a file that is named by itself is always read
-        kept = _apart_from_output(names | inside, place, output)
+    if output and names != {root}:  # a file that is named by itself is always read
+        searched = root if matches == [root] else _folder_of_pattern(root)
+        kept = _apart_from_output(names | inside, searched, place, output)
         names, inside = names & kept, inside & kept
     if inside or not names:
         names.update(_corpus_files(list(inside), place, shown(name), options.input_format is not None))

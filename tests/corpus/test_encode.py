@@ -147,6 +147,24 @@ def test_an_output_inside_the_corpus_is_not_read_and_other_files_there_are_named
     assert "in the output folder, such as" in caplog.text
 
 
+def test_nothing_is_read_through_an_output_inside_the_corpus(tokenizer, tmp_path):
+    for folder in ("AA", "out"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "AA" / "wiki_00").write_text("東京", "utf-8")
+    (tmp_path / "out" / "log.txt").write_text("a log")
+    (tmp_path / "out" / "source").symlink_to(tmp_path / "AA")
+    for source in (tmp_path, tmp_path / "*" / "*"):
+        assert jatok.encode_corpus(source, tokenizer, tmp_path / "out", input_format="text", force=True).texts == 1
+
+
+def test_a_corpus_inside_the_output_is_read_whole(tokenizer, tmp_path):
+    for folder in ("out/data", "elsewhere"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "a.txt").write_text("東京", "utf-8")
+    (tmp_path / "out" / "data" / "more").symlink_to(tmp_path / "elsewhere")
+    assert jatok.encode_corpus(tmp_path / "out" / "data", tokenizer, tmp_path / "out", force=True).texts == 2
+
+
 def test_a_refused_text_is_located(tokenizer, tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a"}\n\n{"text": "\\ud800"}\n')
     with pytest.raises(ValueError, match=r"a\.jsonl, line 3: .*surrogates"):
