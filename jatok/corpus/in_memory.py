@@ -49,11 +49,13 @@ def _is_arrow(value: object) -> bool:
 def _typed(table: Any, name: object) -> Any:
     """A column to keep, in Arrow if its library has types. As Python values it would lose them, and NaN is no null."""
     column = (table.with_format("arrow") if _is_plain_dataset(table) else table)[name]
-    if hasattr(column, "to_arrow"):  # polars, which gives the addresses of Python objects
-        return list(column) if str(column.dtype) == "Object" else column.to_arrow()
     arrow = require("pyarrow", "parquet")
-    with suppress(arrow.ArrowException, OverflowError, UnicodeError):  # such values are refused later, with their row
-        return arrow.array(column) if hasattr(column, "dtype") else column
+    # Otherwise it goes value by value, and one that cannot be kept is refused with its row.
+    with suppress(arrow.ArrowException, OverflowError, UnicodeError):
+        if hasattr(column, "to_arrow"):  # polars, which would give the addresses of Python objects
+            return column if str(column.dtype) == "Object" else column.to_arrow()
+        if hasattr(column, "dtype"):
+            return arrow.array(column)
     return column
 
 

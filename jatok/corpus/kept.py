@@ -1,5 +1,6 @@
 """The values of the columns that `keep` names. Those from Arrow stay there, as Python's types would change them."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -36,6 +37,13 @@ def rows_of(column: "Array", rows: Sequence[int]) -> "Array":
         return arrow.concat_arrays([column.slice(0, 0), *(column.slice(row, 1) for row in rows)])
 
 
+def _from_python(values: list[object]) -> "Array":
+    arrow = require("pyarrow", "parquet")
+    if {datetime.date, datetime.datetime} <= set(map(type, values)):  # Arrow would drop the times
+        raise arrow.ArrowTypeError("dates both with and without a time")
+    return arrow.array(values)
+
+
 def as_arrays(values: Sequence[object]) -> list["Array"]:
     """One for each run of values that came together. Their types may differ."""
     arrays = []
@@ -43,7 +51,7 @@ def as_arrays(values: Sequence[object]) -> list["Array"]:
         run = list(group)
         cells = [value for value in run if isinstance(value, Cell)]
         if not cells:
-            arrays.append(require("pyarrow", "parquet").array(run))
+            arrays.append(_from_python(run))
         else:
             block = cells[0].block
             arrays.append(block if len(cells) == len(block) else rows_of(block, [cell.row for cell in cells]))
@@ -53,7 +61,9 @@ def as_arrays(values: Sequence[object]) -> list["Array"]:
 def common_type(kinds: Sequence["DataType"]) -> "DataType":
     arrow = require("pyarrow", "parquet")
     schemas = [arrow.schema([("", kind)]) for kind in (arrow.null(), *dict.fromkeys(kinds))]
-    return arrow.unify_schemas(schemas, promote_options="permissive").types[0]
+    kind = arrow.unify_schemas(schemas, promote_options="permissive").types[0]
+    # Each file may bring categories of its own, more in all than a narrow index can number.
+    return arrow.dictionary(arrow.int32(), kind.value_type, kind.ordered) if arrow.types.is_dictionary(kind) else kind
 
 
 def as_column(values: Sequence[object], kind: "DataType") -> "Array":
@@ -61,7 +71,9 @@ def as_column(values: Sequence[object], kind: "DataType") -> "Array":
     arrow = require("pyarrow", "parquet")
     arrays = as_arrays(values)
     for array in arrays:
-        are_numbers = all(arrow.types.is_integer(each) or arrow.types.is_floating(each) for each in (kind, array.type))
-        if not are_numbers and array.type != kind and common_type([kind, array.type]) != kind:
+        pair = (kind, array.type)
+        integers, floats = (sum(map(test, pair)) for test in (arrow.types.is_integer, arrow.types.is_floating))
+        is_checked_by_cast = integers > 0 and integers + floats == 2
+        if array.type != kind and not is_checked_by_cast and common_type(pair) != kind:
             raise arrow.ArrowTypeError(f"{array.type} after {kind}")
     return arrow.concat_arrays([array.cast(kind) for array in arrays] or [arrow.nulls(0, kind)])

@@ -4,6 +4,7 @@ import datetime
 import pickle
 
 import datasets
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow
@@ -54,10 +55,23 @@ def test_categories_keep_their_order(keep, passages):
     assert keep(frame, "label", passages=passages, max_length=8)["label"].to_pandas().array.equals(labels)
 
 
-def test_python_objects_in_polars_are_kept_as_values(keep):
+def test_polars_types_that_arrow_lacks_are_kept_as_values(keep):
     dates = [datetime.date(2020, 1, 1), datetime.date(2021, 2, 3)]
-    frame = pl.DataFrame({"text": TEXTS, "day": pl.Series(dates, dtype=pl.Object)})
-    assert keep(frame, "day")["day"].to_pylist() == dates
+    columns = {"day": pl.Series(dates, dtype=pl.Object), "wide": pl.Series([1, 2], dtype=pl.Int128)}
+    written = keep(pl.DataFrame({"text": TEXTS, **columns}), *columns)
+    assert (written["day"].to_pylist(), written["wide"].to_pylist()) == (dates, [1, 2])
+
+
+def test_files_with_categories_of_their_own(keep, tmp_path):
+    labels = [f"label {number}" for number in range(200)]
+    for name, half in (("a", labels[:100]), ("b", labels[100:])):
+        pd.DataFrame({"text": "東京", "label": pd.Categorical(half)}).to_parquet(tmp_path / f"{name}.parquet")
+    assert keep(tmp_path, "label")["label"].to_pylist() == labels
+
+
+def test_a_time_among_dates_is_not_dropped(keep):
+    with pytest.raises(ValueError, match="with and without a time"):
+        keep({"text": TEXTS, "day": [datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 12)]}, "day")
 
 
 def test_files_whose_types_fit_together(keep, tmp_path):
@@ -83,6 +97,7 @@ def test_string_views_repeat_for_passages_and_pass_over_bad_rows(keep, tmp_path)
         (1, "007"),
         (1, 1.5),
         (True, 7),
+        (np.float32(1), 16777217.1),
         ({"id": 1}, {"id": 2, "licence": "cc"}),
         (datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 12)),
     ],
