@@ -13,14 +13,12 @@ from jatok.pipeline.raw_text import raw_text_steps
 from jatok.pipeline.spaced import JOINER, RESERVED, Spacing
 from jatok.pretrained import checksums
 from jatok.pretrained.folder import CONFIG_FILE
-from jatok.pretrained.saving import what_is_exported, what_is_exported_from, write_settings
+from jatok.pretrained.saving import EXPORT_FILE, EXPORTED_IDS, ids_checksum, ids_checksum_in, write_settings
 from jatok.subword.choices import MODEL_FILES
 from jatok.system.atomic import atomic_folder, check_can_be_folder
 from jatok.system.locations import PathName, on_disk
 
 Takes = Literal["raw text", "spaced words"]
-
-_TOKENIZER_FILE = "tokenizer.json"
 
 
 def _inexact(reason: str) -> ValueError:
@@ -97,7 +95,7 @@ def _files(pipeline: Pipeline, takes: Takes) -> dict[str, bytes]:
     }
     small = {CONFIG_FILE: settings, "special_tokens_map.json": config.named_tokens}
     texts = {name: json.dumps(value, ensure_ascii=False, indent=2) for name, value in small.items()}
-    return {name: f"{content}\n".encode() for name, content in {_TOKENIZER_FILE: text, **texts}.items()}
+    return {name: f"{content}\n".encode() for name, content in {EXPORT_FILE: text, **texts}.items()}
 
 
 def _refuse_to_replace(output: Path, files: dict[str, bytes], force: bool) -> None:
@@ -120,7 +118,7 @@ def _refuse_beside_vocabulary(pipeline: Pipeline, output: Path, takes: Takes) ->
             f"{output} is a model's own folder, where other tools would find this tokenizer.json and feed it raw "
             "text. It takes words with spaces between them. Choose another `output`."
         )
-    if what_is_exported_from(output) != what_is_exported(pipeline.config, pipeline.model):
+    if ids_checksum_in(output) != ids_checksum(pipeline.config, pipeline.model):
         raise ValueError(
             f"{output} holds a tokenizer with other ids. Save this one there first, or choose another `output`."
         )
@@ -135,10 +133,13 @@ def export(pipeline: Pipeline, place: PathName, spaced: bool, force: bool) -> Ta
         _refuse_beside_vocabulary(pipeline, output, takes)
     files = _files(pipeline, takes)
     if is_models_folder:  # which has its own settings
-        files = {_TOKENIZER_FILE: files[_TOKENIZER_FILE]}
+        files = {EXPORT_FILE: files[EXPORT_FILE]}
     _refuse_to_replace(output, files, force)
     with atomic_folder(output) as partial:
         for name, content in files.items():
             (partial / name).write_bytes(content)
-        write_settings(partial / checksums.EXPORT_RECORD, checksums.checksums_of(partial / name for name in files))
+        record = checksums.checksums_of(partial / name for name in files)
+        if is_raw:
+            record[EXPORTED_IDS] = ids_checksum(pipeline.config, pipeline.model)
+        write_settings(partial / checksums.EXPORT_RECORD, record)
     return takes

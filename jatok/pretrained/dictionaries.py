@@ -93,7 +93,7 @@ def files_in_use(folder: Path) -> set[str]:
 
 
 @contextmanager
-def saving_into(folder: Path) -> Iterator[Path]:
+def replacing_in(folder: Path) -> Iterator[Path]:
     """Like `atomic_folder`. Afterwards, it removes the dictionaries that only the replaced settings named."""
     before = _names_in_use(folder)
     with atomic_folder(folder) as partial:

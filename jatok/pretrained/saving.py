@@ -15,6 +15,10 @@ from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.json_object import JsonMapping
 from jatok.system.locations import PathName, on_disk
+from jatok.word.disk import text_checksum
+
+EXPORT_FILE = "tokenizer.json"
+EXPORTED_IDS = "ids of raw text"  # in an export's record, the `ids_checksum` of a tokenizer that it may stand beside
 
 
 def write_settings(path: Path, settings: JsonMapping) -> None:
@@ -27,48 +31,50 @@ def record_checksums(config_file: Path, others: Iterable[Path]) -> None:
     write_settings(config_file, settings | {checksums.SETTINGS_KEY: recorded})
 
 
-def what_is_exported(config: Config, model: SubwordModel) -> tuple[object, ...]:
+def ids_checksum(config: Config, model: SubwordModel) -> str:
     """Equal for two character models whose exports give the same ids."""
     added = config.with_special_tokens_added(model).added_tokens
     tokens = {i: (token.content, token.lstrip, token.rstrip, token.single_word) for i, token in added.items()}
-    return tuple(model.entries), tokens, config.named_tokens, config.subword_tokenizer_type, bool(config.do_lower_case)
+    deciding = (model.entries, tokens, config.named_tokens, config.subword_tokenizer_type, bool(config.do_lower_case))
+    return text_checksum(json.dumps(deciding, sort_keys=True))
 
 
-def what_is_exported_from(folder: Path) -> tuple[object, ...] | None:
+def ids_checksum_in(folder: Path) -> str | None:
     """None if the folder holds no tokenizer."""
     try:
-        return what_is_exported(*read_folder(ModelFiles(folder, HubOptions()), {}, has_word=True))
+        return ids_checksum(*read_folder(ModelFiles(folder, HubOptions()), {}, has_word=True))
     except (OSError, ValueError):
         return None
 
 
-@contextmanager
-def removing_stale_export(folder: Path) -> Iterator[None]:
-    """Around a save. Servers read a folder's export in place of its tokenizer, so the two must not differ."""
-    exported = checksums.exported_files(folder)
-    before = what_is_exported_from(folder) if exported else None
-    yield
-    if not exported or before == what_is_exported_from(folder):
+def remove_stale_export(folder: Path) -> None:
+    """After a save. Servers read a folder's export in place of its tokenizer, so the two must not differ."""
+    record = checksums.json_object_in(folder / checksums.EXPORT_RECORD)
+    if not record or record.get(EXPORTED_IDS, "") == ids_checksum_in(folder):
         return
-    if edited := [name for name, is_unchanged in exported.items() if not is_unchanged]:
-        notice = f"{folder / edited[0]} was exported for the old tokenizer, and stays because it was edited. Remove it."
-    else:
-        notice = f"removed the export in {folder}, which had the old tokenizer's ids."
-        for name, is_unchanged in checksums.exported_files(folder).items():
-            if is_unchanged:  # and so not one that this save has written
+    exported, saved = checksums.exported_files(folder), checksums.saved_files(folder / CONFIG_FILE)
+    if not saved:  # the save had a prefix, and left these settings alone
+        return
+    if exported.get(EXPORT_FILE, True):
+        for name, is_unchanged in exported.items():
+            if is_unchanged and name not in saved:
                 (folder / name).unlink()
+        notice = f"removed the export in {folder}, which would give other ids for raw text than this tokenizer."
+    else:
+        notice = f"{folder / EXPORT_FILE} gives other ids than this tokenizer, and stays because it was edited."
     logging.getLogger("jatok").warning(f"jatok: {notice}")
 
 
 @contextmanager
 def saving_into(folder: Path) -> Iterator[Path]:
     """A folder to fill, as for `atomic_folder`. Files of an earlier save that stay are still known to be jatok's."""
-    with removing_stale_export(folder), dictionaries.saving_into(folder) as partial:
+    with dictionaries.replacing_in(folder) as partial:
         yield partial
         earlier = checksums.saved_files(folder / CONFIG_FILE).items()
         staying = [folder / name for name, is_unchanged in earlier if is_unchanged and not (partial / name).exists()]
         if staying and (partial / CONFIG_FILE).is_file():
             record_checksums(partial / CONFIG_FILE, staying)
+    remove_stale_export(folder)
 
 
 def write_folder(output: PathName, config: Config, model: SubwordModel, words: object = None) -> None:

@@ -9,6 +9,7 @@ from jatok.corpus.folders import StoredFolder, as_folder, claimed, local_copy
 from jatok.pretrained import checksums
 from jatok.pretrained.dictionaries import files_in_use
 from jatok.pretrained.folder import CONFIG_FILE
+from jatok.pretrained.saving import EXPORT_FILE
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID
 from jatok.system.atomic import check_can_be_folder, is_empty, only_writer
@@ -24,7 +25,7 @@ _TOKENIZER_FILES = (
     CONFIG_FILE,
     _ADDED_TOKENS_FILE,
     "special_tokens_map.json",
-    "tokenizer.json",
+    EXPORT_FILE,
     checksums.EXPORT_RECORD,
 )
 # A folder of 0.1.0 has no checksums, but its settings show who saved it. jatok wrote these even at their defaults,
@@ -69,7 +70,7 @@ def _check_folder(output: Path, force: bool) -> list[Path]:
     if not output.is_dir() or is_empty(output):
         return []
     present = [path for path in output.iterdir() if path.name.lower() in _TOKENIZER_FILES]
-    own = dict.fromkeys(_saved_by_first_release(output), True) | checksums.saved_files(output / CONFIG_FILE)
+    own = dict.fromkeys(_own_by_settings(output), True) | checksums.saved_files(output / CONFIG_FILE)
     if own:  # an export goes with its tokenizer, but one that stands alone is being served
         own = checksums.exported_files(output) | own
     if foreign := sorted(path for path in present if path.name not in own or path.is_symlink()):
@@ -117,8 +118,8 @@ def _save_here(tokenizer: Tokenizer, output: Path, force: bool) -> None:
                 path.unlink(missing_ok=True)
 
 
-def _saved_by_first_release(folder: Path) -> set[str]:
-    """The names of the files that belong to the folder's tokenizer, if 0.1.0 saved it."""
+def _own_by_settings(folder: Path) -> set[str]:
+    """The names of the files that belong to the folder's tokenizer, if its settings look as jatok writes them."""
     settings = checksums.json_object_in(folder / CONFIG_FILE)
     kind, limit = settings.get("subword_tokenizer_type"), settings.get("model_max_length", 0)
     has_real_limit = isinstance(limit, int) and limit <= MAX_ID  # for none, transformers writes 1e30

@@ -15,7 +15,7 @@ from jatok.pipeline.lookups import ids_of, tokens_of
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import BERT_SPECIAL_TOKENS, Config
-from jatok.pretrained.saving import record_checksums, removing_stale_export, saving_into
+from jatok.pretrained.saving import record_checksums, remove_stale_export, saving_into
 from jatok.pretrained.words import open_words
 from jatok.subword.base import join_pieces
 from jatok.subword.vocabulary import MAX_WORD_CHARS, next_free_id
@@ -369,8 +369,9 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
     def save_pretrained(self, save_directory: loading.PathName, *args: object, **kwargs: object) -> tuple[str, ...]:
         folder = on_disk(save_directory)
         if kwargs.get("push_to_hub") or len(args) > 2:  # the upload reads the folder itself
-            with removing_stale_export(folder):
-                return tuple(super().save_pretrained(str(folder), *args, **kwargs))
+            saved = super().save_pretrained(str(folder), *args, **kwargs)
+            remove_stale_export(folder)
+            return tuple(saved)
         with saving_into(folder) as partial:
             saved = super().save_pretrained(str(partial), *args, **kwargs)
         return tuple(os.path.join(save_directory, os.path.relpath(path, partial)) for path in saved)

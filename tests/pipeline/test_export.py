@@ -188,6 +188,17 @@ def test_an_export_stays_in_a_models_folder_only_while_it_is_right(folder, argum
     assert list(support.folder_bytes(folder)) == ["tokenizer_config.json", "vocab.txt"]
 
 
+def test_saving_into_the_folder_of_an_export(folder, toy_model, tmp_path):
+    characters, pieces = map(jatok.Tokenizer.from_pretrained, (folder, toy_model))
+    characters.export(served := tmp_path / "served")
+    characters.save_pretrained(served)
+    assert (served / "tokenizer.json").is_file()
+    pieces.export(spaced := tmp_path / "spaced")
+    for output in (served, spaced):
+        pieces.save_pretrained(output)
+        assert list(support.folder_bytes(output)) == ["tokenizer_config.json", "vocab.txt"]
+
+
 def test_an_edited_export_outlives_a_save_and_is_named(folder, caplog):
     tokenizer = jatok.Tokenizer.from_pretrained(folder)
     tokenizer.export(folder)
