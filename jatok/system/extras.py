@@ -7,7 +7,7 @@ from jatok.system.forks import import_module
 # The same as in pyproject.toml's extras. pip enforces those only for someone who installs through an extra.
 OLDEST_VERSIONS = {
     "distributed": "2024.8",
-    "pyarrow": "17",
+    "pyarrow": "19",
     "rhoknp": "1.6",
     "sentencepiece": "0.2.2",
     "sudachipy": "0.6.10",
