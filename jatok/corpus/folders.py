@@ -66,6 +66,12 @@ class Folder:
         with self.open(name) as file:
             return file.read()
 
+    def read_if_there(self, name: str) -> bytes | None:
+        try:
+            return self.read(name)
+        except FileNotFoundError:
+            return None
+
     def write(self, name: str, content: bytes, if_taken: IfTaken = None) -> None:
         with self.create(name, if_taken) as file:
             file.write(content)
@@ -179,10 +185,7 @@ class Claim:
     mark: bytes
 
     def holds(self) -> bool:
-        try:
-            return self.folder.read(CLAIM_FILE) == self.mark
-        except FileNotFoundError:
-            return False
+        return self.folder.read_if_there(CLAIM_FILE) == self.mark
 
     def check(self) -> None:
         if not self.holds():

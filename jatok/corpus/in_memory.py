@@ -22,6 +22,7 @@ from jatok.corpus.kept import cells_of
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.reader import Corpus
 from jatok.corpus.shard import Shard
+from jatok.system.arguments import column_attribute, in_python
 from jatok.system.extras import require
 from jatok.text.limits import as_plain_text
 
@@ -30,11 +31,6 @@ def _as_record(item: object) -> Mapping[str, object] | None:
     if isinstance(item, tuple) and hasattr(item, "_asdict"):  # a named tuple, as from DataFrame.itertuples
         item = item._asdict()
     return item if isinstance(item, Mapping) else None
-
-
-def _in_python(value: object) -> object:
-    """A table's column may be an Arrow one, whose values are Arrow's too."""
-    return value.as_py() if hasattr(value, "as_py") else value
 
 
 def _is_plain_dataset(table: Any) -> bool:
@@ -110,9 +106,9 @@ class TableCorpus(Corpus):
 
     def _row(self, number: int, values: tuple[object, ...]) -> Row:
         where = f"{self._name}, row {number}"
-        text = checked_text(value_in(_in_python(values[0]), self._inner_fields[0], where), where, self.options)
+        text = checked_text(value_in(in_python(values[0]), self._inner_fields[0], where), where, self.options)
         pairs = zip(values[1:], self._inner_fields[1:], strict=True)
-        return number, text, tuple([kept_value(_in_python(value), inner) if inner else value for value, inner in pairs])
+        return number, text, tuple([kept_value(in_python(value), inner) if inner else value for value, inner in pairs])
 
 
 class ArrowCorpus(Corpus):
@@ -144,9 +140,7 @@ def as_table(source: Any, options: ReadOptions) -> Corpus | None:
         raise TypeError("A LazyFrame has no rows yet. Pass its collect(), or the files that it scans.")
     if isinstance(source, Mapping):
         return TableCorpus(source, list(source), options)
-    # On the class, as a pandas Series also answers to the labels of its rows.
-    for attribute in ("column_names", "columns"):
-        if hasattr(type(source), attribute):
-            is_streamed = not hasattr(source, "__len__")  # an IterableDataset, which gives records
-            return None if is_streamed else TableCorpus(source, list(getattr(source, attribute)), options)
-    return None
+    attribute = column_attribute(source)
+    if attribute is None or not hasattr(source, "__len__"):  # an IterableDataset has no length, and gives records
+        return None
+    return TableCorpus(source, list(getattr(source, attribute)), options)

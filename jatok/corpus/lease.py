@@ -26,13 +26,6 @@ def new_mark() -> bytes:
     return os.urandom(16).hex().encode()
 
 
-def _mark_in(folder: "Folder") -> bytes | None:
-    try:
-        return folder.read(LOCK_FILE)
-    except FileNotFoundError:
-        return None
-
-
 def _take(folder: "Folder") -> bytes:
     """Returns the mark that it left."""
     mark = new_mark()
@@ -41,7 +34,7 @@ def _take(folder: "Folder") -> bytes:
         folder.write(LOCK_FILE, knocked := new_mark())
         for _ in range(_MISSED_LOOKS * _CHECKS_PER_LOOK):
             time.sleep(_SECONDS_BETWEEN_LOOKS / _CHECKS_PER_LOOK)
-            if (found := _mark_in(folder)) is None:  # that run has just ended
+            if (found := folder.read_if_there(LOCK_FILE)) is None:  # that run has just ended
                 return
             if found != knocked:
                 raise another_writer(folder)
@@ -57,7 +50,7 @@ def leased(folder: "Folder") -> Iterator[None]:
     def answer_knocks(mark: bytes) -> None:
         while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
             with suppress(OSError):  # if the storage stays away, the run's own writes will say so
-                if _mark_in(folder) != mark:
+                if folder.read_if_there(LOCK_FILE) != mark:
                     folder.write(LOCK_FILE, mark := new_mark())
 
     answering = threading.Thread(target=answer_knocks, args=[_take(folder)], name="jatok-lease", daemon=True)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 
-from jatok.corpus.files import Output
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.reader import Corpus, Progress, no_text
 from jatok.corpus.sources import CorpusSource, as_corpus
@@ -18,11 +17,11 @@ from jatok.system.arguments import whole_number
 from jatok.system.locations import PathName
 from jatok.tokenizer import AnyTokenizer, Tokenizer, pipeline_of
 from jatok.training.alphabet import split_on_whitespace
-from jatok.training.output import check_output, is_saved_under, save
+from jatok.training.output import as_output, check_output, save
 from jatok.training.train import count_words
 from jatok.word.base import WordTokenizer
 from jatok.word.terms import load_terms
-from jatok.word.user_words import UserWords, read_terms, with_usable_words, with_user_words
+from jatok.word.user_words import UserWords, with_usable_words, with_user_words
 
 
 def extend_tokenizer(
@@ -62,11 +61,11 @@ def extend_tokenizer(
     if output is not None:
         check_output(output, force)  # refuse before the work is done, not after
     reading = ReadOptions(field, encoding, input_format, delimiter, quotes, text_per, skip_bad)
-    source = as_corpus(corpus, reading, None if output is None else Output(output, is_saved_under))
+    source = as_corpus(corpus, reading, as_output(output))
     workers = Workers(num_threads, None, progress)
     given = [] if user_words is None else load_terms(user_words)
     words = old.words if user_words is None else with_user_words(old.words, given)
-    entries = _entries_for_terms(old, read_terms(given), add)
+    entries = _entries_for_terms(old, [term.text for term in given], add)
 
     with readable_again(source) as source:
         if not (counts := _word_counts(old, words, source, workers)):

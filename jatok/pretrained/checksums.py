@@ -7,31 +7,21 @@ settings that are not jatok's.
 import codecs
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-import xxhash
-
-from jatok.system.json_object import JsonObject
+from jatok.system.json_object import json_object_in
+from jatok.word.store import checksum_of
 
 SETTINGS_KEY = "jatok_checksums"
 EXPORT_RECORD = ".jatok-export.json"
-
-
-def json_object_in(path: Path) -> JsonObject:
-    """Empty if the file is missing, or holds anything else."""
-    with suppress(OSError, ValueError, RecursionError):
-        if isinstance(value := json.loads(path.read_bytes()), dict):
-            return value
-    return {}
 
 
 def _checksum(path: Path) -> str:
     """Of what a file means, so that a checkout with other line ends is no edit."""
     if path.suffix == ".json" and (value := json_object_in(path)):
         value.pop(SETTINGS_KEY, None)
-        return xxhash.xxh3_128_hexdigest(json.dumps(value, sort_keys=True).encode())
-    return xxhash.xxh3_128_hexdigest(path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
+        return checksum_of(json.dumps(value, sort_keys=True).encode())
+    return checksum_of(path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
 
 
 def checksums_of(paths: Iterable[Path]) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """Reads tokenizer folders in the Hugging Face layout."""
 
-import json
-from pathlib import Path
 
 from jatok.pretrained import dictionaries, sudachitra
 from jatok.pretrained.config import Config, parse_config
@@ -10,21 +8,9 @@ from jatok.pretrained.known import with_known_settings
 from jatok.pretrained.words import lacks_character_setting, lacks_word_tokenizer, other_class
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
-from jatok.system.json_object import JsonMapping, JsonObject
+from jatok.system.json_object import JsonMapping, read_json
 
 CONFIG_FILE = "tokenizer_config.json"
-
-
-def read_json(path: Path | None) -> JsonObject:
-    if path is None:
-        return {}
-    try:
-        value = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not valid JSON: {error}. Mend it, or fetch it again.") from error
-    if not isinstance(value, dict):
-        raise ValueError(f"{path} must hold a JSON object.")
-    return value
 
 
 def _old_added_tokens(config: Config, files: ModelFiles) -> dict[object, object]:

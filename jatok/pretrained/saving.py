@@ -9,11 +9,11 @@ from pathlib import Path
 from jatok.pretrained import checksums, dictionaries
 from jatok.pretrained.config import Config
 from jatok.pretrained.files import HubOptions, ModelFiles
-from jatok.pretrained.folder import CONFIG_FILE, read_folder, read_json
+from jatok.pretrained.folder import CONFIG_FILE, read_folder
 from jatok.pretrained.words import without_paths
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
-from jatok.system.json_object import JsonMapping
+from jatok.system.json_object import JsonMapping, json_object_in, read_json
 from jatok.system.locations import PathName, on_disk
 from jatok.word.disk import text_checksum
 
@@ -49,7 +49,7 @@ def ids_checksum_in(folder: Path) -> str | None:
 
 def remove_stale_export(folder: Path) -> None:
     """After a save. Servers read a folder's export in place of its tokenizer, so the two must not differ."""
-    record = checksums.json_object_in(folder / checksums.EXPORT_RECORD)
+    record = json_object_in(folder / checksums.EXPORT_RECORD)
     if not record or record.get(EXPORTED_IDS, "") == ids_checksum_in(folder):
         return
     exported, saved = checksums.exported_files(folder), checksums.saved_files(folder / CONFIG_FILE)

@@ -17,3 +17,13 @@ def whole_number(name: str, value: object, least: int, most: int | None = None) 
         allowed = f", {least} or more" if most is None else f" from {least} to {most:,}"
         raise ValueError(f"`{name}` is {value!r}. Use a whole number{allowed}.")
     return number
+
+
+def in_python(value: object) -> object:
+    """A column may be an Arrow one, whose values are Arrow's too."""
+    return value.as_py() if hasattr(value, "as_py") else value
+
+
+def column_attribute(value: object) -> str | None:
+    """Where a table lists its columns. Asked of the class, as a pandas Series also answers to its rows' labels."""
+    return next((name for name in ("column_names", "columns") if hasattr(type(value), name)), None)

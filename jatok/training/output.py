@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
+from jatok.corpus.files import Output
 from jatok.corpus.folders import StoredFolder, as_folder, claimed, local_copy
 from jatok.pretrained import checksums
 from jatok.pretrained.dictionaries import files_in_use
@@ -13,6 +14,7 @@ from jatok.pretrained.saving import EXPORT_FILE
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import MAX_ID
 from jatok.system.atomic import check_can_be_folder, is_empty, only_writer
+from jatok.system.json_object import json_object_in
 from jatok.system.locations import PathName, located
 from jatok.tokenizer import Tokenizer
 from jatok.training.options import ALGORITHMS
@@ -34,9 +36,9 @@ _ALWAYS_WRITTEN = {"added_tokens_decoder", "split_special_tokens", "subword_toke
 _NEVER_WRITTEN = {"backend", "extra_special_tokens", "is_local", "name_or_path"}
 
 
-def is_saved_under(name: str) -> bool:
-    """Whether saving a tokenizer may have made a file or folder of this name."""
-    return name in _TOKENIZER_FILES or is_content_name(name)
+def as_output(output: PathName | None) -> Output | None:
+    """What saving a tokenizer makes there, which is no part of a corpus."""
+    return None if output is None else Output(output, lambda name: name in _TOKENIZER_FILES or is_content_name(name))
 
 
 def check_output(output: PathName, force: bool) -> None:
@@ -120,14 +122,14 @@ def _save_here(tokenizer: Tokenizer, output: Path, force: bool) -> None:
 
 def _own_by_settings(folder: Path) -> set[str]:
     """The names of the files that belong to the folder's tokenizer, if its settings look as jatok writes them."""
-    settings = checksums.json_object_in(folder / CONFIG_FILE)
+    settings = json_object_in(folder / CONFIG_FILE)
     kind, limit = settings.get("subword_tokenizer_type"), settings.get("model_max_length", 0)
     has_real_limit = isinstance(limit, int) and limit <= MAX_ID  # for none, transformers writes 1e30
     has_own_keys = settings.keys() >= _ALWAYS_WRITTEN and not settings.keys() & _NEVER_WRITTEN
     if not (has_own_keys and has_real_limit and kind in ALGORITHMS.values()):
         return set()
     own = {CONFIG_FILE, subword_type(str(kind)).file_name}
-    if _repeats(checksums.json_object_in(folder / _ADDED_TOKENS_FILE), settings["added_tokens_decoder"]):
+    if _repeats(json_object_in(folder / _ADDED_TOKENS_FILE), settings["added_tokens_decoder"]):
         own.add(_ADDED_TOKENS_FILE)
     return own
 

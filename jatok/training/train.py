@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from jatok.corpus.files import Output
 from jatok.corpus.in_memory import TextCorpus, as_table
 from jatok.corpus.options import InputFormat, ReadOptions, TextPer
 from jatok.corpus.reader import Corpus, FileCorpus, Progress, no_text
@@ -24,7 +23,7 @@ from jatok.training.algorithms import TRAINERS
 from jatok.training.alphabet import initial_characters, within_limit
 from jatok.training.job import Job
 from jatok.training.options import ALGORITHMS, DEFAULT_MAX_LENGTH, Algorithm, Score, TrainOptions
-from jatok.training.output import check_output, is_saved_under, save
+from jatok.training.output import as_output, check_output, save
 from jatok.training.usage import uses_by_id
 from jatok.training.word_counts import WordCounts
 from jatok.word.base import WordTokenizer
@@ -200,7 +199,7 @@ def train_tokenizer(
     )
     if output is not None:
         check_output(output, force)  # refuse before the work is done, not after
-    source = as_corpus(corpus, reading, None if output is None else Output(output, is_saved_under))
+    source = as_corpus(corpus, reading, as_output(output))
     words = word_tokenizer(word, do_lower_case=True) if do_lower_case else word_tokenizer(word)
     if user_words is not None:
         words = with_user_words(words, user_words)

@@ -9,11 +9,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from jatok.pretrained.files import Source
-from jatok.pretrained.folder import read_json
 from jatok.pretrained.words import other_class
 from jatok.system.after_import import after_import
 from jatok.system.forks import delaying_forks, import_module
-from jatok.system.json_object import JsonMapping, JsonObject
+from jatok.system.json_object import JsonMapping, JsonObject, read_json
 from jatok.transformers import original
 
 if TYPE_CHECKING:

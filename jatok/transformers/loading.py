@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from jatok.pretrained import dictionaries, folder, sudachitra
+from jatok.pretrained import dictionaries, sudachitra
 from jatok.pretrained.files import HubOptions, ModelFiles
 from jatok.pretrained.known import with_known_settings
 from jatok.pretrained.words import lacks_character_setting, lacks_word_tokenizer, other_class
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel
-from jatok.system.json_object import JsonMapping, JsonObject
+from jatok.system.json_object import JsonMapping, JsonObject, read_json
+from jatok.system.locations import PathName
 from jatok.system.notices import say_once
 
 FILE_NAMES = {"vocab_file": "vocab.txt", "spm_file": "spiece.model"}
-PathName = str | os.PathLike[str]
 
 
 class Default(str):
@@ -53,15 +53,15 @@ def with_gaps_filled(given: JsonMapping, model: SubwordModel, has_word: bool, so
 
 
 def implied_by_class(config_file: str | None) -> JsonObject:
-    return sudachitra.implied_settings(folder.read_json(Path(config_file) if config_file else None))
+    return sudachitra.implied_settings(read_json(Path(config_file) if config_file else None))
 
 
 def mention_other_class(config_file: str | None, source: object) -> None:
     if config_file is None:
         return
-    settings, model_config = folder.read_json(Path(config_file)), Path(config_file).with_name("config.json")
+    settings, model_config = read_json(Path(config_file)), Path(config_file).with_name("config.json")
     if not settings.get("tokenizer_class") and model_config.is_file():
-        settings = folder.read_json(model_config)
+        settings = read_json(model_config)
     if name := other_class(settings):
         say_once(f"{source} is for {name}. This reads it as a BertJapaneseTokenizer, which may cut other words.")
 
@@ -70,12 +70,12 @@ def with_dictionaries(found: Mapping[str, str | None], source: PathName, given: 
     """The arguments of `from_pretrained`, with paths for the dictionaries that the model carries."""
     if (config_file := found.get("tokenizer_config_file")) is None:
         return dict(given)
-    settings, files = folder.read_json(Path(config_file)), _files_beside(Path(config_file), source, given)
+    settings, files = read_json(Path(config_file)), _files_beside(Path(config_file), source, given)
     located = dictionaries.located(settings, given, files) if given.get("word") is None else {}
     # transformers hands every saved setting to the constructor, where these would name files outside the model.
     ignored = ("user_words",) if files.is_folder else ("user_words", "word", *FILE_NAMES)
     tokens_file = None if files.is_folder else found.get("special_tokens_map_file")
-    if tokens_file and not folder.read_json(Path(tokens_file)).keys().isdisjoint(ignored):
+    if tokens_file and not read_json(Path(tokens_file)).keys().isdisjoint(ignored):
         raise PermissionError(f"{tokens_file} names files, and may hold only tokens. Remove those settings from it.")
     return {name: found.get(name) for name in ignored if name in settings} | located | dict(given)
 

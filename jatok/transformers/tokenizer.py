@@ -19,7 +19,7 @@ from jatok.pretrained.saving import record_checksums, remove_stale_export, savin
 from jatok.pretrained.words import open_words
 from jatok.subword.base import join_pieces
 from jatok.subword.vocabulary import MAX_WORD_CHARS, next_free_id
-from jatok.system.locations import on_disk
+from jatok.system.locations import PathName, on_disk
 from jatok.system.locks import CHANGING
 from jatok.system.threads import thread_count
 from jatok.text.limits import as_plain_text
@@ -70,8 +70,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
 
     def __init__(
         self,
-        vocab_file: loading.PathName | None,
-        spm_file: loading.PathName | None = None,
+        vocab_file: PathName | None,
+        spm_file: PathName | None = None,
         do_lower_case: bool = False,
         do_word_tokenize: bool = True,
         do_subword_tokenize: bool = True,
@@ -366,7 +366,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
         return (saving.write_vocabulary(self, save_directory, filename_prefix),)
 
     @_documented_as(Base.save_pretrained)
-    def save_pretrained(self, save_directory: loading.PathName, *args: object, **kwargs: object) -> tuple[str, ...]:
+    def save_pretrained(self, save_directory: PathName, *args: object, **kwargs: object) -> tuple[str, ...]:
         folder = on_disk(save_directory)
         if kwargs.get("push_to_hub") or len(args) > 2:  # the upload reads the folder itself
             saved = super().save_pretrained(str(folder), *args, **kwargs)

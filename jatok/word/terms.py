@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from jatok.system.arguments import column_attribute, in_python
 from jatok.system.locations import PathName, read_bytes, shown
 
 # A file with a term on each line, a CSV for a MeCab or Sudachi user dictionary, or the terms themselves.
@@ -60,11 +61,11 @@ def _is_table(value: object) -> bool:
     """Iterating over one gives the names of its columns."""
     if isinstance(value, Mapping):
         return any(isinstance(cell, Iterable) and not isinstance(cell, str) for cell in value.values())
-    return any(hasattr(type(value), name) for name in ("columns", "column_names"))
+    return column_attribute(value) is not None
 
 
 def _listed_term(item: object) -> Term:
-    item = item.as_py() if hasattr(item, "as_py") else item  # from an Arrow column
+    item = in_python(item)
     if not isinstance(item, str):
         raise TypeError(f"`user_words` must list strings, and has {item!r}.")
     if item.lower().endswith((".txt", ".csv")) and os.path.isfile(item):

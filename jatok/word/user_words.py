@@ -20,7 +20,7 @@ class UnusableTerms(ValueError):
     terms: list[str]
 
 
-def read_terms(user_words: UserWords | list[Term]) -> list[str]:
+def read_terms(user_words: UserWords) -> list[str]:
     """The terms as they are written, each once.
 
     >>> read_terms(["２型糖尿病", "", "主務省令 ", "主務省令"])

@@ -10,10 +10,10 @@ def train(output, **options):
     return jatok.train_tokenizer(["東京に行く"], output, **{"vocab_size": 16, "force": True, **options})
 
 
-def assert_refused(output, name):
+def assert_refused(output, name, cause="is not part of a tokenizer that jatok saved"):
     before = support.folder_bytes(output)
     for force in (True, False):
-        with pytest.raises(FileExistsError, match=f"{name} is not part of a tokenizer that jatok saved"):
+        with pytest.raises(FileExistsError, match=f"{name} {cause}"):
             train(output, force=force)
     assert support.folder_bytes(output) == before
 
@@ -34,10 +34,8 @@ def test_somebodys_file_beside_a_trained_tokenizer(tmp_path, name):
 def test_a_tokenizer_that_transformers_saved_is_not_replaced(tmp_path):
     train(tmp_path / "own")
     support.reference(tmp_path / "own", model_max_length=512).save_pretrained(tmp_path / "theirs")
-    before = support.folder_bytes(tmp_path / "theirs")
-    with pytest.raises(FileExistsError, match="never replaced"):
-        train(tmp_path / "theirs")
-    assert support.folder_bytes(tmp_path / "theirs") == before
+    # It copies our checksums along, which then do not fit. 4.57 also adds a file.
+    assert_refused(tmp_path / "theirs", "json", "(was edited after|is not part of a tokenizer that) jatok saved")
 
 
 def test_another_algorithms_files_go_and_other_files_stay(tmp_path):

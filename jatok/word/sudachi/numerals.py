@@ -17,7 +17,7 @@ from jatok.word.sudachi.rules import NUMERAL
 from jatok.word.term_costs import HIGHEST_COST, Entry
 
 _DIGITS = ("0123456789", "〇一二三四五六七八九十百千万億兆")
-# Costs are in thousands, so these decide only ties.
+# Costs are in thousands, so these decide only near ties.
 _SAVING_PER_DIGIT = 8
 _SAVING_PER_DIGIT_ACROSS_EDGE = 9
 
