@@ -62,6 +62,8 @@ def common_type(kinds: Sequence["DataType"]) -> "DataType":
     arrow = require("pyarrow", "parquet")
     schemas = [arrow.schema([("", kind)]) for kind in (arrow.null(), *dict.fromkeys(kinds))]
     kind = arrow.unify_schemas(schemas, promote_options="permissive").types[0]
+    if arrow.types.is_floating(kind) and any(map(arrow.types.is_decimal, kinds)):  # it would round them
+        raise arrow.ArrowTypeError(f"decimals and {kind}")
     # Each file may bring categories of its own, more in all than a narrow index can number.
     return arrow.dictionary(arrow.int32(), kind.value_type, kind.ordered) if arrow.types.is_dictionary(kind) else kind
 

@@ -103,7 +103,9 @@ def joined_contents(each: Iterable[Contents], names: Sequence[str]) -> Contents:
     texts, schema, start = 0, arrow.schema([(name, arrow.null()) for name in names]), ""
     for more, types, place in each:
         try:
-            schema = arrow.unify_schemas([schema, types], promote_options="permissive")
+            schema = arrow.schema(
+                zip(names, map(common_type, zip(schema.types, types.types, strict=True)), strict=True)
+            )
         except arrow.ArrowException as error:
             raise _mixed_types(place, error) from error
         texts, start = texts + more, start or place

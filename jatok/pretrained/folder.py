@@ -1,6 +1,5 @@
 """Reads tokenizer folders in the Hugging Face layout."""
 
-
 from jatok.pretrained import dictionaries, sudachitra
 from jatok.pretrained.config import Config, parse_config
 from jatok.pretrained.files import ModelFiles

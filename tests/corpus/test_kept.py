@@ -1,6 +1,7 @@
 """The columns that `keep` carries over arrive with their values and types, or are refused."""
 
 import datetime
+import decimal
 import pickle
 
 import datasets
@@ -122,3 +123,10 @@ def test_a_type_that_parquet_cannot_hold_is_refused_before_the_work(keep, tmp_pa
     with pytest.raises(ValueError, match="Parquet cannot hold 'band'"):
         keep(pd.DataFrame({"text": TEXTS, "band": pd.cut([1, 5], 2)}), "band")
     assert not (tmp_path / "out").exists()
+
+
+def test_decimals_are_not_rounded_to_fit_another_files_doubles(keep, tmp_path):
+    for name, value in (("a", decimal.Decimal("0.12345678901234567890123")), ("b", 0.5)):
+        pyarrow.parquet.write_table(pyarrow.table({"text": ["東京"], "price": [value]}), tmp_path / f"{name}.parquet")
+    with pytest.raises(ValueError, match=r"changes type \(decimals and double"):
+        keep(tmp_path, "price")
