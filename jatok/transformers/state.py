@@ -1,5 +1,6 @@
 """Works out a pipeline from the drop-in class's attributes, which programs change freely."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from transformers import PreTrainedTokenizer
 
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config, length_limit, parse_token
+from jatok.system.locks import CHANGING
 from jatok.transformers.derived import Derived, Step, Steps
 from jatok.word.base import WordTokenizer
 from jatok.word.whole import WholeTextTokenizer
@@ -83,6 +85,16 @@ def derive(tokenizer: "BertJapaneseTokenizer", own_steps: Mapping[str, list[Step
     derived.is_current = True
     tokenizer.vocab.dependents.add(derived)
     return derived
+
+
+def held_still(tokenizer: "BertJapaneseTokenizer") -> dict[str, object]:
+    """The attributes, for a copy or a pickle to walk through while another thread goes on adding tokens."""
+    with CHANGING:
+        state = vars(tokenizer).copy()
+        state |= {name: copy.copy(value) for name, value in state.items() if type(value) in (dict, list)}
+        if "tokens_trie" in state:  # dicts within dicts
+            state["tokens_trie"] = copy.deepcopy(state["tokens_trie"])
+        return state
 
 
 def config_of(tokenizer: "BertJapaneseTokenizer") -> Config:

@@ -31,7 +31,7 @@ from jatok.transformers.compat import IS_V5, Base
 from jatok.transformers.derived import Derived
 from jatok.transformers.padding import pad, with_offsets_padded
 from jatok.transformers.parts import Subwords, UnlessAssigned, token_id_attribute
-from jatok.transformers.state import changes_pipeline, derive, names_tokens, steps_of
+from jatok.transformers.state import changes_pipeline, derive, held_still, names_tokens, steps_of
 from jatok.transformers.types import Array, Columns, Features, Ids, Padding, Side, TensorType, Texts, Token
 from jatok.transformers.vocab import Vocab
 from jatok.word.choices import WordChoice
@@ -39,6 +39,7 @@ from jatok.word.engines import Engine
 from jatok.word.user_words import UserWords
 
 F = TypeVar("F")
+T = TypeVar("T", bound="BertJapaneseTokenizer")
 
 _BASIC: Any = loading.Default("basic")
 _WORDPIECE: Any = loading.Default("wordpiece")
@@ -140,6 +141,15 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             super().__delattr__(name)
             self._derived.expire()
 
+    def __getstate__(self) -> dict[str, object]:
+        return held_still(self)
+
+    def __copy__(self: T) -> T:
+        """Shares the added and special tokens, as a shallow copy of the original does."""
+        other = object.__new__(type(self))
+        other.__setstate__(dict(vars(self)))
+        return other
+
     def __setstate__(self, state: dict[str, object]) -> None:
         """After `register()`, a pickle of transformers' own tokenizer finds our class under that one's name."""
         if "_derived" not in state and type(self).__module__.startswith("jatok."):
@@ -205,6 +215,11 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
     def _add_tokens(self, new_tokens: list[Token] | None, special_tokens: bool = False) -> int:
         with self.vocab.adding_to(self._added_tokens_encoder):
             return int(super()._add_tokens(new_tokens, special_tokens=special_tokens))
+
+    @_documented_as(Base.add_special_tokens)
+    def add_special_tokens(self, *args: object, **kwargs: object) -> int:
+        with CHANGING:  # it names a token first, and gives it an id afterwards
+            return int(super().add_special_tokens(*args, **kwargs))
 
     def _update_total_vocab_size(self) -> None:
         """The inherited code copies the whole vocabulary to count it."""
@@ -372,7 +387,7 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
             saved = super().save_pretrained(str(folder), *args, **kwargs)
             remove_stale_export(folder)
             return tuple(saved)
-        with saving_into(folder) as partial:
+        with saving_into(folder) as partial, CHANGING:  # so that all the files have the same tokens
             saved = super().save_pretrained(str(partial), *args, **kwargs)
         return tuple(os.path.join(save_directory, os.path.relpath(path, partial)) for path in saved)
 

@@ -5,6 +5,7 @@ import inspect
 import pickle
 import sys
 import threading
+import time
 import types
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
@@ -125,6 +126,47 @@ def test_tokens_added_while_another_thread_encodes(kind, toy_model, eager_thread
         finally:
             done.set()
         busy.result()
+
+
+def test_a_special_token_has_its_id_as_soon_as_it_has_its_name(toy_model, eager_threads):
+    tokenizer = load("BertJapaneseTokenizer", toy_model)
+    with ThreadPoolExecutor(1) as pool:
+        adding = pool.submit(lambda: [tokenizer.add_special_tokens({"cls_token": f"<{n}>"}) for n in range(200)])
+        while not adding.done():
+            assert tokenizer.encode("東京")[0] in (2, *range(16, 216))
+        adding.result()
+
+
+def _saved_and_loaded(tokenizer, folder):
+    tokenizer.save_pretrained(folder)
+    return type(tokenizer).from_pretrained(folder)
+
+
+@either_class
+@pytest.mark.parametrize(
+    "clone", [lambda t, _: copy.deepcopy(t), lambda t, _: pickle.loads(pickle.dumps(t)), _saved_and_loaded]
+)
+def test_a_copy_made_while_another_thread_adds_tokens_has_each_change_whole(
+    kind, clone, toy_model, tmp_path, eager_threads
+):
+    tokenizer = load(kind, toy_model)
+    size = len(tokenizer.get_vocab())
+    tokens = [f"<{number}>" for number in range(300)]
+
+    def add_in_pairs():
+        for at in range(0, len(tokens), 2):
+            tokenizer.add_tokens(tokens[at : at + 2])
+            time.sleep(0.001)
+
+    with ThreadPoolExecutor(1) as pool:
+        adding, copies = pool.submit(add_in_pairs), []
+        while not (copies and adding.done()):
+            copies.append(clone(tokenizer, tmp_path / str(len(copies))))
+        adding.result()
+    for copied in copies:
+        added = tokens[: len(copied.get_vocab()) - size]
+        assert len(added) % 2 == 0 and copied.tokenize("".join(added)) == added
+        assert list(map(copied.get_vocab().get, added)) == list(range(size, size + len(added)))
 
 
 @pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
