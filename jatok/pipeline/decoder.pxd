@@ -2,6 +2,8 @@ cimport cython
 
 from jatok.flat.buffer cimport Buffer
 
+cdef Py_ssize_t _ALWAYS_COPIED
+
 
 @cython.final
 cdef class Decoder:
@@ -16,5 +18,8 @@ cdef class Decoder:
     @cython.locals(out=Buffer)
     cpdef list decode(self, rows, bint skip_special_tokens, clean_up=*, bint spaces=*)
 
-    @cython.locals(is_first=bint, in_table=bint, token_id=cython.longlong, position=Py_ssize_t)
-    cdef str _join_with_spaces(self, ids, bint skip_special_tokens, Buffer out)
+    @cython.locals(is_first=bint, in_table=bint, token_id=cython.longlong)
+    cdef str _join_with_spaces(self, list ids, bint skip_special_tokens, Buffer out)
+
+    @cython.locals(begin=Py_ssize_t, length=Py_ssize_t, offset=Py_ssize_t)
+    cdef inline int _copy_token(self, Py_ssize_t token_id, Buffer out) except -1

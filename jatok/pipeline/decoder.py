@@ -14,6 +14,7 @@ from jatok.subword.base import SubwordTokenizer
 _SPACED_FORMS = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 _BUFFERS = Pool(Buffer)
 _LARGEST_KEPT = 1 << 16
+_ALWAYS_COPIED = 4  # characters; few tokens have more, with their space
 _LATIN = "[0-9A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]"
 _NEEDLESS_SPACE = re.compile(f"(?<!{_LATIN}) | (?!{_LATIN})")
 _AFTER_CHARACTER = re.compile("(.) ", re.DOTALL)
@@ -41,7 +42,7 @@ class Decoder:
         self.joins_with_spaces = type(subwords).join is SubwordTokenizer.join
         written = [_as_written_after_another(token) for token in self.vocabulary.tokens_by_id()]
         self.tabled = len(written)
-        self.chars = code_points("".join(written)).data
+        self.chars = code_points("".join(written) + " " * _ALWAYS_COPIED).data
         self.bounds = np.cumsum([0, *map(len, written)], dtype=np.int64).data
         self.is_special = np.isin(np.arange(self.tabled), list(self.special_ids)).astype(np.uint8).data
 
@@ -59,7 +60,7 @@ class Decoder:
             if isinstance(ids, (str, bytes)):
                 raise TypeError("decode takes ids, not text. To get ids, call encode.")
             if self.joins_with_spaces:
-                text = self._join_with_spaces(ids, skip_special_tokens, out)
+                text = self._join_with_spaces(ids if type(ids) is list else list(ids), skip_special_tokens, out)
             else:
                 kept = [i for i in map(int, ids) if not (skip_special_tokens and i in self.special_ids)]
                 text = self.subwords.join(list(map(self.vocabulary.token_of, kept)))
@@ -74,7 +75,7 @@ class Decoder:
         """Keeps a space only between Latin words or numbers. A character model's ids do not show where words end."""
         return _NEEDLESS_SPACE.sub("", text) if self.subwords.needs_word_ends else _AFTER_CHARACTER.sub(r"\1", text)
 
-    def _join_with_spaces(self, ids: Iterable[SupportsInt], skip_special_tokens: bool, out: Buffer) -> str:
+    def _join_with_spaces(self, ids: list[SupportsInt], skip_special_tokens: bool, out: Buffer) -> str:
         out.size = 0
         is_first = True
         for item in ids:
@@ -83,16 +84,21 @@ class Decoder:
             if skip_special_tokens and (self.is_special[token_id] if in_table else token_id in self.special_ids):
                 continue
             if in_table and not is_first:
-                begin = self.bounds[token_id]
-                end = self.bounds[token_id + 1]
-                if out.size + end - begin > out.capacity:
-                    out.reserve(end - begin)
-                for position in range(begin, end):
-                    out.data[out.size + position - begin] = self.chars[position]
-                out.size += end - begin
+                self._copy_token(token_id, out)
             else:
                 token = self.vocabulary.token_of(token_id)
                 for char in token.replace(" ##", "") if is_first else _as_written_after_another(token):
                     out.push(ord(char))
             is_first = False
         return text_of(out, 0, out.size).strip()
+
+    def _copy_token(self, token_id: int, out: Buffer) -> int:
+        """Copies a few characters even if the token has fewer, as the processor would guess its length wrong."""
+        begin = self.bounds[token_id]
+        length = self.bounds[token_id + 1] - begin
+        if out.size + length + _ALWAYS_COPIED > out.capacity:
+            out.reserve(length + _ALWAYS_COPIED)
+        for offset in range(max(length, _ALWAYS_COPIED)):
+            out.data[out.size + offset] = self.chars[begin + offset]
+        out.size += length
+        return 0
