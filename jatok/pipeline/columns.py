@@ -7,28 +7,41 @@ class Column:
     """What a column holds at each place in `[CLS] first text [SEP] second text [SEP] padding`.
 
     `first` and `second` go unused where each token has a value of its own, as with ids and offsets.
+    `without_frame` is the column to read in its place when the rows have no [CLS] and [SEP], if that differs.
     """
 
-    def __init__(self, *, cls: int, first_sep: int, second_sep: int, padding: int, first: int = 0, second: int = 0):
+    def __init__(
+        self,
+        *,
+        cls: int,
+        first_sep: int,
+        second_sep: int,
+        padding: int,
+        first: int = 0,
+        second: int = 0,
+        without_frame: "Column | None" = None,
+    ) -> None:
         self.cls = cls
         self.first = first
         self.first_sep = first_sep
         self.second = second
         self.second_sep = second_sep
         self.padding = padding
+        self.without_frame = without_frame
 
 
 def _around_tokens(value: int) -> Column:
     return Column(cls=value, first_sep=value, second_sep=value, padding=value)
 
 
-def type_ids(second: int, padding: int) -> Column:
-    return Column(cls=0, first=0, first_sep=0, second=second, second_sep=second, padding=padding)
+def type_ids(padding: int) -> Column:
+    """As in transformers, only the frame marks the second text."""
+    unmarked = Column(cls=0, first_sep=0, second_sep=0, padding=padding)
+    return Column(cls=0, first=0, first_sep=0, second=1, second_sep=1, padding=padding, without_frame=unmarked)
 
 
 IDS = _around_tokens(NONE)  # each tokenizer has its own ids for the frame, which `Rows` puts in
-TYPE_IDS = type_ids(second=1, padding=0)
-ZEROS = _around_tokens(0)
+TYPE_IDS = type_ids(padding=0)
 ATTENTION_MASK = Column(cls=1, first=1, first_sep=1, second=1, second_sep=1, padding=0)
 SPECIAL_TOKENS_MASK = Column(cls=1, first=0, first_sep=1, second=0, second_sep=1, padding=1)
 SEQUENCE_IDS = Column(cls=NONE, first=0, first_sep=NONE, second=1, second_sep=NONE, padding=NONE)

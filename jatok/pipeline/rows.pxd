@@ -7,7 +7,7 @@ from jatok.pipeline.columns cimport Column
 from jatok.pipeline.options cimport EncodeOptions
 from jatok.pipeline.ragged cimport Ragged
 
-cdef Column ENDS, IDS, POSITIONS, STARTS, TYPE_IDS, WORD_IDS, ZEROS
+cdef Column ENDS, IDS, POSITIONS, STARTS, WORD_IDS
 cdef int _NO_SECOND
 
 cdef list _windows(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t size, EncodeOptions options)

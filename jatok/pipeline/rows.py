@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from jatok.flat.buffer import Buffer
 from jatok.flat.sheet import Sheet
 from jatok.pipeline.chunks import Chunk
-from jatok.pipeline.columns import ENDS, IDS, POSITIONS, STARTS, TYPE_IDS, WORD_IDS, ZEROS, Column
+from jatok.pipeline.columns import ENDS, IDS, POSITIONS, STARTS, WORD_IDS, Column
 from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.ragged import EmptyLists, Ragged, Row
 
@@ -171,8 +171,8 @@ class Rows:
         tokens = self._token_values(column)
         if column is IDS:
             column = self.frame_ids
-        elif column is TYPE_IDS and not self.framed:  # as in transformers, only the frame marks the second text
-            column = ZEROS
+        elif column.without_frame is not None and not self.framed:
+            column = column.without_frame
         out = self.laid_out
         out.clear(self.total)
         for row in range(self.lengths.size):

@@ -69,10 +69,9 @@ def parse_request(tokenizer: "BertJapaneseTokenizer", given: Mapping[str, Any]) 
         split_special_tokens=bool(given.get("split_special_tokens", tokenizer.split_special_tokens)),
         aligned=bool(given.get("return_offsets_mapping")),
     )
-    type_ids = columns.type_ids(second=int(options.add_special_tokens), padding=tokenizer.pad_token_type_id)
     keys = (
         ("input_ids", columns.IDS, True),
-        ("token_type_ids", type_ids, wants("token_type_ids")),
+        ("token_type_ids", columns.type_ids(tokenizer.pad_token_type_id), wants("token_type_ids")),
         ("special_tokens_mask", columns.SPECIAL_TOKENS_MASK, given.get("return_special_tokens_mask")),
         ("attention_mask", columns.ATTENTION_MASK, wants("attention_mask")),
     )
