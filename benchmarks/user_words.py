@@ -1,4 +1,4 @@
-"""How often a user's term stays split in real text, and how often a boundary outside the terms moves.
+"""How often a user's term stays split in real text, whether any other word is cut, and what terms cost in time.
 
 python benchmarks/user_words.py CORPORA_FOLDER [WORD_TOKENIZER ...]
 """
@@ -7,12 +7,13 @@ import json
 import re
 import sys
 import time
+import timeit
 import unicodedata
 from collections import Counter
 from pathlib import Path
 
 import jatok
-from jatok.word.user_words import UnusableTerms, with_user_words
+from jatok.word.user_words import with_user_words
 
 TERMS = 2000
 Sample = tuple[str, list[tuple[int, int]]]  # a text, and where terms stand in it
@@ -36,29 +37,31 @@ def entities(folder: Path) -> list[Sample]:
     return [(r["text"], [tuple(e["span"]) for e in r["entities"]]) for r in rows if r["text"] == nfkc(r["text"])]
 
 
+def batch_seconds(words: jatok.WordTokenizer, texts: list[str]) -> float:
+    tokenizer = jatok.Tokenizer.default(word=words, num_threads=1)
+    return min(timeit.repeat(lambda: tokenizer.encode_batch(texts), number=1, repeat=15))
+
+
 def measure(name: str, samples: list[Sample]) -> str:
-    base = jatok.word_tokenizer(name)
+    plain = jatok.word_tokenizer(name, engine="lattice")
     terms = {text[begin:end] for text, spans in samples for begin, end in spans}
-    started, refused = time.perf_counter(), []
-    try:
-        extended = with_user_words(base, terms)
-    except UnusableTerms as error:
-        refused = error.terms
-        extended = with_user_words(base, terms - {*refused})
+    started = time.perf_counter()
+    extended = with_user_words(plain, terms)
     seconds = time.perf_counter() - started
-    known = {term.lower() for term in terms}
     counts: Counter[str] = Counter()
     for text, spans in samples:
-        before, after = ({(word.start, word.end) for word in words.words(text)} for words in (base, extended))
-        old_cuts, new_cuts = ({at for span in words for at in span} for words in (before, after))
-        inside = {at for begin, end in after if text[begin:end].lower() in known for at in range(begin + 1, end)}
+        before, after = plain.words(text), {(word.start, word.end) for word in extended.words(text)}
+        old_cuts, new_cuts = {at for word in before for at in word[1:3]}, {at for span in after for at in span}
         missed = [span for span in spans if span not in after]
         counts["mentions"] += len(spans)
         counts["not one word"] += len(missed)
         counts["of which a word crosses the edge"] += sum(not {*span} <= old_cuts for span in missed)
-        counts["boundaries"] += len(old_cuts)
-        counts["moved"] += len((old_cuts ^ new_cuts) - inside)
-    return f"{len(terms)} terms in {seconds:.1f} s, refused {len(refused)} {refused[:5]}, {dict(counts)}"
+        for word in before:
+            is_cut = not new_cuts.isdisjoint(range(word.start + 1, word.end))
+            counts["unknown words cut" if word.unknown else "known words cut"] += is_cut
+    texts = [text for text, _ in samples]
+    slowdown = batch_seconds(extended, texts) / batch_seconds(plain, texts)
+    return f"{len(terms)} terms in {seconds:.1f} s, a batch takes {slowdown:.2f} times as long, {dict(counts)}"
 
 
 if __name__ == "__main__":

@@ -8,13 +8,12 @@ from jatok.pretrained.config import CUSTOM_WORDS, TOKENIZER_CLASS, Config
 from jatok.subword.vocabulary import SubwordModel
 from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.system.notices import say_once
+from jatok.word.analyser import AnalyserWordTokenizer
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, of_type, resolve_name
 from jatok.word.engines import Engine, NoLattice
-from jatok.word.mecab.tokenizer import MecabWordTokenizer
 from jatok.word.snapshot import has_replaced_parts
 from jatok.word.store import Content
-from jatok.word.sudachi.tokenizer import SudachiWordTokenizer
 from jatok.word.user_words import UserWords, with_user_words
 
 
@@ -34,7 +33,7 @@ def open_words(
         options: JsonObject = {"do_lower_case": config.do_lower_case, "never_split": config.never_split}
         options |= config.word_options if config.do_word_tokenize else {}
         if type_name == "sudachi":
-            word = _open_sudachi(options, engine if user_words is None else "sudachipy")
+            word = _open_sudachi(options, engine)
         else:
             word = of_type(type_name, {"engine": engine, **options} if type_name == "mecab" else options)
         if type_name == "none" and user_words is None:
@@ -62,7 +61,7 @@ def _open_sudachi(options: JsonMapping, engine: Engine) -> WordTokenizer:
 
 def without_paths(config: Config, words: object) -> tuple[Config, dict[str, Content]]:
     """The settings with each dictionary file named after its content, and those files."""
-    if not isinstance(words, MecabWordTokenizer | SudachiWordTokenizer) or not config.word_options:
+    if not isinstance(words, AnalyserWordTokenizer) or not config.word_options:
         return config, {}
     options, files = words.packed()
     packed = config.with_words(config.word_tokenizer_type, options)

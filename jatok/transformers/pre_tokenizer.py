@@ -61,6 +61,7 @@ def pre_tokenizer(
     do_lower_case: bool = False,
     never_split: Iterable[str] | None = None,
     user_words: UserWords | None = None,
+    term_dictionary: str | os.PathLike[str] | None = None,
     normalize_text: bool = True,
     trim_whitespace: bool = False,
     mecab_dic: MecabDictionary | EllipsisType | None = ...,

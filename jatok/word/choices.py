@@ -55,6 +55,7 @@ def word_tokenizer(
     name: WordChoice,
     *,
     user_words: UserWords | None = None,
+    term_dictionary: str | os.PathLike[str] | None = None,
     do_lower_case: bool = False,
     never_split: Iterable[str] | None = None,
     normalize_text: bool = True,
@@ -71,7 +72,8 @@ def word_tokenizer(
     """The word tokenizer with this name, or MeCab with the dictionary in this folder.
 
     The options mean what they do in transformers; docs/words.md lists which tokenizer takes which. `mecab_dic` and
-    `sudachi_split_mode` follow from the name, unless they are given. `user_words` has terms to keep as one word.
+    `sudachi_split_mode` follow from the name, unless they are given. `user_words` has terms to keep as one word,
+    and `term_dictionary` is the file into which jatok has compiled such terms before.
 
     >>> word_tokenizer("sudachi-c", do_lower_case=True, trim_whitespace=True).tokenize("NHK 選挙管理委員会")
     ['nhk', '選挙管理委員会']
@@ -79,8 +81,6 @@ def word_tokenizer(
     arguments = dict(locals())
     if user_words is not None:
         del arguments["user_words"]
-        if engine == "auto" and not isinstance(name, WordTokenizer) and resolve_name(name)[0] == "sudachi":
-            arguments["engine"] = "sudachipy"  # only that reads user dictionaries, so the tables would go unused
         return with_user_words(word_tokenizer(**arguments), user_words)
     defaults = word_tokenizer.__kwdefaults__ or {}
     # Only options that were changed are passed on, as each tokenizer takes just some of them.

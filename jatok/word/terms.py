@@ -14,6 +14,7 @@ from jatok.system.locations import PathName, read_bytes, shown
 UserWords = str | os.PathLike[str] | Iterable[str]
 
 MAX_TERM_CHARS = 255
+NOT_GIVEN = "*"  # in a cell of either analyser's dictionary
 # Both analysers' rows go on with two context ids and a cost, which MeCab lets one leave empty.
 _NUMBERS = re.compile(r"(\s*(-?\d+|\*)?\s*,){3}")
 _ANALYSER_ROW = re.compile(rf'("([^"]|"")*"|[^,]*),{_NUMBERS.pattern}\D')
@@ -33,6 +34,20 @@ class Term(NamedTuple):
     part_of_speech: tuple[str, ...] = ()
     reading: str = ""
     normalized: str = ""
+
+    def is_described(self) -> bool:
+        return bool(self.part_of_speech or self.reading or self.normalized)
+
+
+def described(text: str, part_of_speech: Iterable[str], reading: str = "", normalized: str = "") -> Term:
+    """A term from the cells of a dictionary, without those that say nothing."""
+    tags = tuple(part_of_speech)
+    return Term(
+        text,
+        tags if tags and tags[0].strip() not in ("", NOT_GIVEN) else (),
+        "" if reading == NOT_GIVEN else reading,
+        "" if normalized in (NOT_GIVEN, text) else normalized,
+    )
 
 
 def load_terms(user_words: UserWords | list[Term]) -> list[Term]:
@@ -114,7 +129,7 @@ def _read_rows(path: str, text: str) -> Iterator[tuple[int, Term]]:
         elif header or len(cells) in _SUDACHI_ROW_CELLS:
             yield rows.line_num, _sudachi_term(dict(zip(header or _SUDACHI_COLUMNS, cells, strict=False)))
         else:
-            yield rows.line_num, Term(cells[0], tuple(cells[4:10]))
+            yield rows.line_num, described(cells[0], cells[4:10])
     if lone_lines and has_full_rows:  # it may be a title or a comment
         raise ValueError(f"Line {lone_lines[0]} of {path} is not a dictionary row, as the others are. Remove it.")
 
@@ -123,9 +138,9 @@ def _sudachi_term(row: dict[str, str]) -> Term:
     if row.get("leftid") == "-1":  # Sudachi never looks such a row up: it is only a part of other rows
         return Term("")
     key, headword = row.get("indexform", ""), row.get("headword", "")
-    return Term(
+    return described(
         headword if headword.lower() == key else key,  # Sudachi's keys are in lower case
-        tuple(row[name] for name in _SUDACHI_COLUMNS[5:11] if name in row),
+        (row[name] for name in _SUDACHI_COLUMNS[5:11] if name in row),
         row.get("readingform", ""),
         row.get("normalizedform", "").partition(",")[0],
     )

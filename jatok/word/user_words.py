@@ -1,12 +1,11 @@
-"""Adds a user's own terms to a word tokenizer's dictionary."""
+"""Adds a user's own terms to a word tokenizer."""
 
 import copy
 from typing import TypeGuard
 
+from jatok.word.analyser import AnalyserWordTokenizer
 from jatok.word.base import WordTokenizer
-from jatok.word.mecab.tokenizer import MecabWordTokenizer
 from jatok.word.snapshot import has_replaced_parts
-from jatok.word.sudachi.tokenizer import SudachiWordTokenizer
 from jatok.word.terms import MAX_TERM_CHARS, Term, UserWords, load_terms
 
 __all__ = ["UserWords", "read_terms", "takes_terms", "with_usable_words", "with_user_words"]
@@ -29,13 +28,14 @@ def read_terms(user_words: UserWords) -> list[str]:
     return [term.text for term in load_terms(user_words)]
 
 
-def takes_terms(words: WordTokenizer) -> TypeGuard[MecabWordTokenizer | SudachiWordTokenizer]:
-    return isinstance(words, MecabWordTokenizer | SudachiWordTokenizer) and not has_replaced_parts(words)
+def takes_terms(words: WordTokenizer) -> TypeGuard[AnalyserWordTokenizer]:
+    return isinstance(words, AnalyserWordTokenizer) and not has_replaced_parts(words)
 
 
 def with_user_words(words: WordTokenizer, user_words: UserWords | list[Term]) -> WordTokenizer:
     """A new word tokenizer, which has these terms on top of any that `words` has.
 
+    >>> from jatok.word import MecabWordTokenizer
     >>> with_user_words(MecabWordTokenizer(), ["２型糖尿病", "京都"]).tokenize("東京都の2型糖尿病")
     ['東京', '都', 'の', '2型糖尿病']
     """
@@ -45,16 +45,14 @@ def with_user_words(words: WordTokenizer, user_words: UserWords | list[Term]) ->
             "`user_words` needs the dictionary of MeCab or Sudachi, which this word tokenizer does not use. "
             "Choose one with `word=`."
         )
-    spellings = {term.text: _spellings(words, term.text) for term in written}
-    _refuse([text for text, found in spellings.items() if not all(0 < len(s) <= MAX_TERM_CHARS for s in found)])
-    terms: dict[str, Term] = {}
-    for term in sorted(written):  # in any order, the same terms give the same bytes
-        for spelling in spellings[term.text]:
-            terms.setdefault(spelling, term._replace(text=spelling))
-    if not terms:
+    normalise = words.normalizer().function
+    spelled = {term.text: normalise(term.text).strip() for term in written}
+    _refuse([text for text, spelling in spelled.items() if not 0 < len(spelling) <= MAX_TERM_CHARS])
+    if not written:
         return copy.copy(words)
-    extended = words.with_terms(sorted(terms.values()))
-    _refuse([text for text, found in spellings.items() if any(len(extended.segment(s)) != 1 for s in found)])
+    # Sorted, so that the same terms give the same bytes in any order.
+    extended = words.with_terms(term._replace(text=spelled[term.text]) for term in sorted(written))
+    _refuse([text for text, spelling in spelled.items() if len(extended.segment(spelling)) != 1])
     return extended
 
 
@@ -66,11 +64,6 @@ def with_usable_words(words: WordTokenizer, terms: list[str]) -> tuple[WordToken
             return with_user_words(words, terms), terms
         except UnusableTerms as error:
             terms = [term for term in terms if term not in error.terms]
-
-
-def _spellings(words: WordTokenizer, text: str) -> set[str]:
-    """How a term can reach the analyser. A lower-casing model may lower the text before it is cut, or after."""
-    return {words.normalizer().function(form).strip() for form in (text, text.lower() if words.do_lower_case else text)}
 
 
 def _refuse(terms: list[str]) -> None:

@@ -4,8 +4,10 @@ import shlex
 import shutil
 
 import pytest
+import unidic_lite
 
 import jatok
+from jatok.word.sudachi.settings import read_settings
 from tests import hub, support
 from tests.word.mecab.dictionaries import random_dictionary, user_dictionary
 
@@ -20,10 +22,20 @@ def plain(tmp_path_factory):
     return support.write_model(tmp_path_factory.mktemp("plain") / "model", ENTRIES, **support.UNIDIC)
 
 
-@pytest.fixture(scope="module", params=["unidic-lite", "sudachi-a"])
-def words(request):
-    if request.param == "sudachi-a":
-        pytest.importorskip("sudachipy")
+@pytest.fixture(scope="module", params=["unidic-lite", "sudachi-a", "-u", "userDict"])
+def words(request, tmp_path_factory):
+    """With a term from `user_words`, or from a dictionary that the user compiled."""
+    folder = tmp_path_factory.mktemp("user")
+    if request.param in ("sudachi-a", "userDict"):
+        sudachipy = pytest.importorskip("sudachipy")
+    if request.param == "-u":
+        user = user_dictionary(folder / "user.dic", unidic_lite.DICDIR, "東京都の,0,0,-20000,名詞\n")
+        return jatok.word_tokenizer("unidic-lite", mecab_option=shlex.join(["-u", str(user)]))
+    if request.param == "userDict":
+        (folder / "a.csv").write_text("東京都の,0,0,-20000,東京都の,名詞,普通名詞,一般,*,*,*,*,*,*,A,*,*,*\n", "utf-8")
+        system = read_settings(None, None, "core").system_dictionary
+        sudachipy.sudachipy.build_user_dic(system=system, lex=[folder / "a.csv"], output=folder / "a", description="")
+        return jatok.word_tokenizer("sudachi-a", sudachi_config_path=json.dumps({"userDict": [str(folder / "a")]}))
     return jatok.word_tokenizer(request.param, user_words=["東京都の"])
 
 
@@ -42,11 +54,15 @@ def test_a_folder_travels(plain, words, saver, tmp_path, monkeypatch):
     shutil.unpack_archive(shutil.make_archive(tmp_path / "zipped", "zip", tmp_path / "saved"), tmp_path / "a, b")
     shutil.rmtree(tmp_path / "saved")
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(Exception, match=r"jatok-|Unable to load|protobuf"):
+    with pytest.raises(Exception, match=r"jatok-|term_dictionary|Unable to load|protobuf"):
         support.reference(tmp_path / "a, b")
     loaded = [kind.from_pretrained("a, b") for kind in CLASSES]
     monkeypatch.chdir(tmp_path / "a, b")
-    assert support.reference(tmp_path / "a, b").tokenize(TEXT) == TOKENS
+    if "term_dictionary" in words.options():  # transformers cannot join terms, so it must never load these
+        with pytest.raises((TypeError, ImportError), match=r"term_dictionary|protobuf"):
+            support.reference(tmp_path / "a, b")
+    else:
+        assert support.reference(tmp_path / "a, b").tokenize(TEXT) == TOKENS
     monkeypatch.chdir(plain)
     shutil.rmtree(tmp_path / "a, b")
     for tokenizer in loaded:
@@ -59,8 +75,8 @@ def test_saving_again_removes_only_stale_dictionaries(plain, kind, tmp_path):
     (first,) = carried(tmp_path)
     theirs = shutil.copy(first, tmp_path / "user.dic")
     kind.from_pretrained(tmp_path, user_words=["あい"]).save_pretrained(tmp_path)
-    assert len(carried(tmp_path)) == 2 and "user_words" not in settings_of(tmp_path)
-    assert kind.from_pretrained(tmp_path).tokenize(TEXT) == TOKENS
+    assert len(carried(tmp_path)) == 1 and not first.exists() and "user_words" not in settings_of(tmp_path)
+    assert kind.from_pretrained(tmp_path).tokenize(f"{TEXT}あい") == [*TOKENS, "あい"]
     kind.from_pretrained(plain).save_pretrained(tmp_path)
     assert not carried(tmp_path) and theirs.exists()
     assert kind.from_pretrained(tmp_path).tokenize(TEXT) == ["東京", "都", "の", "株式", "会社"]
@@ -127,20 +143,26 @@ def test_sudachis_own_files_travel(plain, tmp_path):
     assert jatok.Tokenizer.from_pretrained(tmp_path / "saved").word_tokenizer.fingerprint() == fingerprint
 
 
+@pytest.mark.parametrize("words", ["unidic-lite", "userDict"], indirect=True)
 def test_the_hub(plain, words, tmp_path):
     jatok.Tokenizer.from_pretrained(plain, word=words).save_pretrained(tmp_path / "repository" / "inner")
     (path,) = carried(tmp_path / "repository" / "inner")
-    outside = [
-        {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_option": shlex.join([flag, name])}}
-        for flag, name in (("-u", str(path)), ("-u", f"../{path.name}"), ("-r", "mecabrc"), ("--dicdir", "."))
-    ] + [
-        {"word_tokenizer_type": "sudachi", "sudachi_kwargs": {option: value}}
-        for option, value in (
-            ("sudachi_config_path", json.dumps({"user": [str(path)]})),
-            ("sudachi_config_path", "sudachi.json"),
-            ("sudachi_resource_dir", "."),
-        )
-    ]
+    outside = (
+        [
+            {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_option": shlex.join([flag, name])}}
+            for flag, name in (("-u", str(path)), ("-u", f"../{path.name}"), ("-r", "mecabrc"), ("--dicdir", "."))
+        ]
+        + [{"word_tokenizer_type": "mecab", "mecab_kwargs": {"term_dictionary": str(path)}}]
+        + [
+            {"word_tokenizer_type": "sudachi", "sudachi_kwargs": {option: value}}
+            for option, value in (
+                ("sudachi_config_path", json.dumps({"user": [str(path)]})),
+                ("sudachi_config_path", "sudachi.json"),
+                ("sudachi_resource_dir", "."),
+                ("term_dictionary", str(path)),
+            )
+        ]
+    )
     models = {f"a/outside{n}": support.write_model(tmp_path / str(n), ENTRIES, **s) for n, s in enumerate(outside)}
     code = f"""if True:
         import sys, jatok, pytest
@@ -167,10 +189,10 @@ def test_the_commands_and_parquet(plain, tmp_path):
     (part,) = (tmp_path / "encoded").glob("*.parquet")
     assert parquet.read_table(part)["input_ids"].to_pylist() == [[2, 10, 8, 9, 3]]
     for recorded in (repr(parquet.read_schema(part).metadata), (part.parent / ".jatok.json").read_text()):
-        assert "-u jatok-" in recorded and "user-dictionaries" not in recorded
+        assert '"term_dictionary": "jatok-' in recorded and "user-dictionaries" not in recorded
 
 
-@pytest.mark.parametrize("words", ["sudachi-a"], indirect=True)
+@pytest.mark.parametrize("words", ["userDict"], indirect=True)
 @pytest.mark.parametrize("kind", CLASSES)
 def test_sudachitras_settings_travel_too(kind, words, tmp_path):
     config = words.options()["sudachi_config_path"]

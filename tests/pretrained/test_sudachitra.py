@@ -103,6 +103,21 @@ def test_saving_keeps_the_ids_and_transformers_refuses_the_folder(kind, python, 
     assert json.loads((saved / "tokenizer_config.json").read_bytes())["tokenizer_class"] == "BertJapaneseTokenizer"
 
 
+@pytest.mark.parametrize("kind", ["Tokenizer", "BertJapaneseTokenizer"])
+def test_user_words_travel_and_the_package_refuses_them(kind, python, tmp_path):
+    model = write_folder(tmp_path / "model", [*ENTRIES, "主務省令"])
+    getattr(jatok, kind).from_pretrained(model, user_words=["主務省令"]).save_pretrained(tmp_path / "saved")
+    assert "/" not in (tmp_path / "saved" / "tokenizer_config.json").read_text("utf-8")
+    assert getattr(jatok, kind).from_pretrained(tmp_path / "saved").tokenize("主務省令") == ["主務省令"]
+    code = """
+        import sys, pytest, sudachitra
+        with pytest.raises((TypeError, ImportError)) as refusal:
+            sudachitra.BertSudachipyTokenizer.from_pretrained(sys.argv[1])
+        assert "term_dictionary" in f"{refusal.value} {refusal.value.__context__}"
+    """
+    support.run_python(code, tmp_path / "saved", python=python, env=_NO_TORCH)
+
+
 def test_a_folder_whose_model_config_names_the_class(tmp_path):
     folder = write_folder(tmp_path / "model", tokenizer_class=None, word_tokenizer_type="sudachipy")
     (folder / "config.json").write_text('{"tokenizer_class": "ElectraSudachipyTokenizer"}')

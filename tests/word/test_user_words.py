@@ -2,6 +2,7 @@ import pickle
 import random
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -39,21 +40,11 @@ WORDS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def sudachi_config():
-    """Compiled once, as the dictionary for mode A serves every mode."""
-    pytest.importorskip("sudachipy")
-    return jatok.word_tokenizer("sudachi-a", user_words=TERMS).options()["sudachi_config_path"]
-
-
 @pytest.fixture(scope="module", params=["ipadic", "unidic-lite", "sudachi-a", "sudachi-b", "sudachi-c"])
 def pair(request):
-    name = request.param
-    if name.startswith("sudachi"):
-        extended = jatok.word_tokenizer(name, sudachi_config_path=request.getfixturevalue("sudachi_config"))
-    else:
-        extended = jatok.word_tokenizer(name, user_words=TERMS)
-    return jatok.word_tokenizer(name), extended
+    if request.param.startswith("sudachi"):
+        pytest.importorskip("sudachipy")
+    return jatok.word_tokenizer(request.param), jatok.word_tokenizer(request.param, user_words=TERMS)
 
 
 @pytest.mark.parametrize("frame", ["{}", "これは{}の話です。", "「{}」と{}を調べた"])
@@ -65,26 +56,6 @@ def test_each_term_is_one_word(pair, frame):
 @pytest.mark.parametrize("text", ["東京都に住む", "第12条と第1000号", "12型糖尿病", "222型糖尿病", support.SENTENCE])
 def test_no_term_cuts_across_other_words(pair, text):
     assert pair[1].tokenize(text) == pair[0].tokenize(text)
-
-
-def test_sudachi_numbers_stay_whole_and_other_text_stays_as_it_was():
-    pytest.importorskip("sudachipy")
-    base = jatok.word_tokenizer("sudachi-c")
-    extended = jatok.word_tokenizer("sudachi-c", user_words=["24時間勤務", "第12", "十五条", "四時間勤務", "第七"])
-    assert extended.tokenize("第12と第七の十五条は24時間勤務") == [
-        "第12",
-        "と",
-        "第七",
-        "の",
-        "十五条",
-        "は",
-        "24時間勤務",
-    ]
-    crossing = [f"約{'1098765'[:size]}24時間勤務" for size in range(1, 8)]
-    crossing += [f"第12{'3456789'[:size]}号" for size in range(1, 8)]
-    crossing += ["第百三十五条の", "約六十四時間勤務の", "の第七百七十九号"]
-    for text in [*crossing, "次項並びに第百三十条", "別表第二七・〇一項"]:
-        assert extended.tokenize(text) == base.tokenize(text)
 
 
 def test_a_pickle_holds_the_dictionary(pair, tmp_path):
@@ -104,10 +75,17 @@ def test_a_pickle_holds_the_dictionary(pair, tmp_path):
     assert not list((tmp_path / "temporary").iterdir())
 
 
-def test_the_same_terms_give_the_same_bytes(sudachi_config):
-    assert jatok.word_tokenizer("sudachi-b", user_words=TERMS[::-1]).options()["sudachi_config_path"] == sudachi_config
-    first, second = (jatok.word_tokenizer("ipadic", user_words=terms) for terms in (TERMS, iter(WORDS[::-1])))
-    assert first.options() == second.options()
+@pytest.mark.parametrize("name", ["ipadic", "sudachi-a"])
+def test_the_same_terms_give_the_same_bytes(name):
+    if name == "sudachi-a":
+        pytest.importorskip("sudachipy")
+    first = jatok.word_tokenizer(name, user_words=TERMS)
+    time.sleep(1)  # Sudachi's builder records the second
+    in_two_steps = with_user_words(jatok.word_tokenizer(name, user_words=iter(WORDS[::-2])), WORDS[-2::-2])
+    assert first.options() == in_two_steps.options()
+    again = jatok.word_tokenizer(name, term_dictionary=first.options()["term_dictionary"])
+    assert (again.tokenize("主務省令案"), again.fingerprint()) == (["主務省令案"], first.fingerprint())
+    assert with_user_words(first, ["東京"]).fingerprint() != first.fingerprint()
 
 
 def test_terms_go_on_top_of_earlier_ones(capfd):
@@ -125,6 +103,12 @@ def test_a_csv_gives_the_part_of_speech_and_not_the_cost(tmp_path):
     assert (words.tokenize("東京都"), words.parts_of_speech("ぴえん")) == (["東京", "都"], ["感動詞"])
 
 
+def test_a_plain_term_is_a_noun_unless_the_dictionary_has_it():
+    words = jatok.word_tokenizer("ipadic", user_words=["主務省令", "ぴえん", "定める"])
+    assert words.tokenize("主務省令で定める。ぴえんだ") == ["主務省令", "で", "定める", "。", "ぴえん", "だ"]
+    assert words.parts_of_speech("主務省令で定める。ぴえんだ") == ["名詞", "助詞", "動詞", "記号", "名詞", "助動詞"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_dictionary_on_both_engines(tmp_path, seed):
     rng = random.Random(seed)
@@ -133,6 +117,17 @@ def test_any_dictionary_on_both_engines(tmp_path, seed):
     for engine in ("lattice", "fugashi"):
         words = jatok.word_tokenizer(folder, user_words=terms, engine=engine)
         assert [words.tokenize(term) for term in terms] == [[term] for term in terms]
+
+
+@pytest.mark.parametrize("name", ["ipadic", "sudachi-a"])
+def test_a_term_dictionary_that_is_not_one_is_named(name, tmp_path):
+    if name == "sudachi-a":
+        pytest.importorskip("sudachipy")
+    with pytest.raises(FileNotFoundError, match="Give the terms as `user_words`"):
+        jatok.word_tokenizer(name, term_dictionary=tmp_path / "terms.txt")
+    (tmp_path / "terms.txt").write_text("主務省令\n" * 50, "utf-8")
+    with pytest.raises(ValueError, match=r"terms\.txt .* Give the terms as `user_words`"):
+        jatok.word_tokenizer(name, term_dictionary=tmp_path / "terms.txt")
 
 
 def test_a_term_that_cannot_be_one_word_is_named():

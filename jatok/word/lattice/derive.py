@@ -36,6 +36,10 @@ class Keys(NamedTuple):
         ends = np.flatnonzero(codes == 0).astype(np.int32)
         return cls(codes, np.concatenate(([0], ends + 1))[:-1].astype(np.int32), ends, firsts, counts)
 
+    def texts(self) -> list[str]:
+        chars = "".join(map(chr, self.codes.tolist()))
+        return [chars[begin:end] for begin, end in zip(self.begins.tolist(), self.ends.tolist(), strict=True)]
+
 
 class UnknownWords(NamedTuple):
     """Each kind of unknown word has `counts[i]` entries from `firsts[i]`."""

@@ -128,18 +128,10 @@ class Lexicon:
                 with suppress(OSError):
                     self._data.madvise(mmap.MADV_DONTNEED)
 
-    def prefixes(self, text: bytes) -> Iterator[tuple[int, NDArray[np.void]]]:
-        """The length and the entries of each surface that `text` starts with. Call `check` first."""
-        state = self._bases.item(0)
-        for size, byte in enumerate(text, 1):
-            if self._checks.item(state + byte + 1) != state:
-                return
-            state = self._bases.item(state + byte + 1)
-            if state < 0:
-                return
-            if self._checks.item(state) == state:
-                first, count = _entry_ranges(self._bases[state])
-                yield size, self.entries[first : first + count]
+    def features(self, entry: int) -> str:
+        """An entry's part of speech and the like, as a row of CSV. Call `check` first."""
+        begin = self._features_at + int(self.entries["feature"][entry])
+        return self._data[begin : self._data.find(b"\0", begin)].decode(errors="replace")
 
     def keys(self) -> Keys:
         """Every surface, found by climbing from where it ends to the root. Call `check` first."""
@@ -231,10 +223,7 @@ class Dictionary:
     def _unknown_entries(self) -> list[tuple[int, int]]:
         """The first entry and the number of entries in unk.dic for each character class."""
         keys = self.unknown.keys()
-        by_name = {
-            "".join(map(chr, keys.codes[begin:end])): (first, count)
-            for begin, end, first, count in zip(*(column.tolist() for column in keys[1:]), strict=True)
-        }
+        by_name = dict(zip(keys.texts(), zip(keys.firsts.tolist(), keys.counts.tolist(), strict=True), strict=True))
         for name in self.classes.names:
             if name not in by_name:
                 raise damaged(self.unknown.path, f"it lacks the class {name!r} of {self.classes.path}")

@@ -17,7 +17,6 @@ from jatok.word.mecab.files import Dictionary, MecabError
 from jatok.word.mecab.options import CommandLine, folder_options
 from jatok.word.mecab.rules import MecabRules
 from jatok.word.mecab.search import MecabLattice
-from jatok.word.store import is_content_name
 
 if TYPE_CHECKING:
     import fugashi
@@ -119,11 +118,8 @@ class Mecab:
         return None if tables is None else Pool(lambda: MecabLattice(*tables))
 
     def tables_can_wait(self) -> bool:
-        """Whether the tables would be derived for this process alone, or for a list of terms that may be a trial."""
-        if "_all_tables" in vars(self):
-            return False
-        is_worth_storing = can_store() and not any(is_content_name(path.name) for path in self.user_files)
-        return not is_worth_storing and not has_tables("mecab", lambda: self.checksum)
+        """Whether the tables would be derived for this process alone."""
+        return "_all_tables" not in vars(self) and not can_store() and not has_tables("mecab", lambda: self.checksum)
 
     @computed_once
     def deferred_lattices(self) -> Deferred[Pool[MecabLattice]]:

@@ -92,14 +92,6 @@ def spelled(given: Mapping[str, str]) -> str:
     return shlex.join(part for name, value in given.items() for part in (flags[name][0], value)[: 1 + flags[name][1]])
 
 
-def with_user_files(mecab_option: str | None, paths: Iterable[Path]) -> str:
-    """The options, with these user dictionaries in the place of any others."""
-    command = CommandLine.parse(mecab_option or "")
-    if command.leftovers:  # they cannot be rewritten, but MeCab takes the last -u
-        return f"{mecab_option} {spelled({'userdic': path_list(paths)})}"
-    return spelled(command.given | {"userdic": path_list(paths)})
-
-
 def package_version(mecab_dic: str | None, folder: Path) -> str | None:
     """The name and release of the dictionary in a package, or None if `folder` is another dictionary."""
     if mecab_dic is None or Path((package := require(mecab_dic)).DICDIR).absolute() != folder:

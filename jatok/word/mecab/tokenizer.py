@@ -1,8 +1,10 @@
 """MeCab, through our own lattice or through fugashi."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -13,16 +15,17 @@ from jatok.flat.sheet import Sheet
 from jatok.system.arguments import check_choice
 from jatok.system.json_object import JsonObject
 from jatok.text.normalize import Normalizer, nfkc
-from jatok.word.base import LibraryWordTokenizer, Recipe, locate
+from jatok.word.analyser import AnalyserWordTokenizer
+from jatok.word.base import Recipe, locate
 from jatok.word.compiled import COMPILED, warn_if_uncompiled
 from jatok.word.engines import MecabEngine, NoLattice
 from jatok.word.mecab import portable
 from jatok.word.mecab.opening import Tagger, fingerprint_of_tagger, open_mecab
-from jatok.word.mecab.options import MecabDictionary, command_line, package_version, with_user_files
+from jatok.word.mecab.options import MecabDictionary, command_line, package_version
 from jatok.word.mecab.search import MecabLattice
-from jatok.word.mecab.user_dictionary import compile_terms
+from jatok.word.mecab.user_dictionary import compile_terms, read_terms
 from jatok.word.splitters import Segment, Separators, SeparatorSplitter
-from jatok.word.store import Content, keep, pickled
+from jatok.word.store import Content, pickled
 from jatok.word.terms import Term
 from jatok.word.windows import segment_in_windows
 
@@ -46,7 +49,7 @@ _AS_GIVEN = Normalizer(_for_c_string)
 _NORMALISED = Normalizer(lambda text: nfkc(_for_c_string(text)))
 
 
-class MecabWordTokenizer(LibraryWordTokenizer):
+class MecabWordTokenizer(AnalyserWordTokenizer):
     """Takes the options of transformers' `mecab_kwargs`. Both engines give the same words.
 
     >>> MecabWordTokenizer(mecab_dic="ipadic").tokenize("東北大学へ行った")
@@ -63,6 +66,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         mecab_dic: MecabDictionary | None = "unidic_lite",
         mecab_option: str | None = None,
         engine: MecabEngine = "auto",
+        term_dictionary: str | os.PathLike[str] | None = None,
     ) -> None:
         super().__init__(do_lower_case, never_split, normalize_text)
         check_choice("engine", engine, get_args(MecabEngine))
@@ -70,6 +74,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         self.mecab_option = mecab_option
         self._requested_engine = engine
         self._mecab = open_mecab(command_line(mecab_dic, mecab_option))
+        self._open_terms(term_dictionary, self._mecab)
         warn_if_uncompiled()
         self._choose_engine()
 
@@ -84,7 +89,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         self._at_whitespace = None
         if self._lattices is None:
             self._read_nodes("", "surface")  # refuses a damaged file now, not at the first text
-        elif (tables := self._mecab.tables) and not tables.surfaces_hold_whitespace:
+        elif (tables := self._mecab.tables) and not (tables.surfaces_hold_whitespace or self.has_spaced_terms()):
             self._at_whitespace = SeparatorSplitter(Separators(tables.is_whitespace))
 
     @property
@@ -113,7 +118,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         return _NORMALISED if self.normalize_text else _AS_GIVEN
 
     def splitters(self) -> Pool[MecabLattice] | None:
-        return None if self.do_lower_case else self._lattices
+        return None if self.do_lower_case or self._terms else self._lattices
 
     def _segment_sheet(self, sheet: Sheet) -> None:
         lattices = self._lattices or self._lattices_if_due(sheet)
@@ -121,7 +126,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
             super()._segment_sheet(sheet)
         else:
             lattice = lattices.take()
-            lattice.split(sheet)
+            self._split_with(lattice, sheet)
             lattices.give_back(lattice)
 
     def _lattices_if_due(self, sheet: Sheet) -> Pool[MecabLattice] | None:
@@ -152,7 +157,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
     def _segment_safe_length(self, text: str) -> list[Segment]:
         return locate(text, self._read_nodes(text, "surface", "is_unk"))
 
-    def segment(self, text: str) -> list[Segment]:
+    def _analyse(self, text: str) -> list[Segment]:
         if len(text) <= _SAFE_CHARS:
             return self._segment_safe_length(text)
         # MeCab chooses a word by its neighbour even across whitespace. Long runs are shortened, so that a window
@@ -162,24 +167,23 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         segments = segment_in_windows(self._segment_safe_length, squeezed, size)
         return locate(text, ((squeezed[begin:end], unknown) for begin, end, unknown, _ in segments))
 
-    def parts_of_speech(self, text: str) -> list[str]:
-        normalised = self.normalizer().function(text)
-        if len(normalised) > _SAFE_CHARS:
+    def _tags(self, text: str) -> list[str]:
+        if len(text) > _SAFE_CHARS:
             raise ValueError(f"Parts of speech are given for at most {_SAFE_CHARS:,} characters at a time.")
-        return [feature.partition(",")[0] for feature in self._read_nodes(normalised, "feature_raw")]
+        return [feature.partition(",")[0] for feature in self._read_nodes(text, "feature_raw")]
 
     def characters(self) -> set[str]:
         dictionary = self._mecab.dictionary()
         dictionary.check_lexicons()
         codes = {code for lexicon in dictionary.lexicons for code in _distinct(lexicon.keys().codes)}
-        return {chr(code) for code in codes if code and not 0xD800 <= code <= 0xDFFF}
+        in_terms = "".join(term.text for term in self._terms.terms) if self._terms else ""
+        return {chr(code) for code in codes if code and not 0xD800 <= code <= 0xDFFF}.union(in_terms)
 
-    def with_terms(self, terms: Sequence[Term]) -> "MecabWordTokenizer":
-        """One more user dictionary, of normalised terms. Programs call `with_user_words`."""
-        added = keep(compile_terms(self._mecab.dictionary(), terms))
-        arguments = self._arguments()
-        arguments["mecab_option"] = with_user_files(self.mecab_option, (*self._mecab.user_files, added))
-        return type(self)(**arguments)
+    def _compile_terms(self, terms: Sequence[Term]) -> bytes:
+        return compile_terms(self._mecab.folder, terms)
+
+    def _read_terms(self, path: Path) -> list[Term]:
+        return read_terms(self._mecab.folder, path)
 
     def options(self) -> JsonObject:
         option = {"mecab_option": self.mecab_option} if self.mecab_option else {}
@@ -188,8 +192,7 @@ class MecabWordTokenizer(LibraryWordTokenizer):
     def _arguments(self) -> JsonObject:
         return super()._arguments() | {"engine": self._requested_engine}
 
-    def packed(self) -> tuple[JsonObject, dict[str, Content]]:
-        """`options` without a path in them, and the files that they name instead."""
+    def _packed_dictionaries(self) -> tuple[JsonObject, dict[str, Content]]:
         return portable.packed(self.options(), self._mecab)
 
     def _made_again(self) -> Recipe:
@@ -201,7 +204,8 @@ class MecabWordTokenizer(LibraryWordTokenizer):
         return pickled(type(self), self._arguments(), portable.with_paths)
 
     def fingerprint(self) -> str:
-        return self._mecab.fingerprint() if self._own_tagger is None else fingerprint_of_tagger(self._own_tagger)
+        own = self._own_tagger
+        return self._fingerprint_with_terms(self._mecab.fingerprint() if own is None else fingerprint_of_tagger(own))
 
     def dictionary_version(self) -> str | None:
         return package_version(self.mecab_dic, self._mecab.folder) if self._own_tagger is None else None

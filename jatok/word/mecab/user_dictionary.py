@@ -1,59 +1,38 @@
-"""Compiles terms into a MeCab user dictionary."""
+"""Compiles terms into a MeCab user dictionary, and reads them back."""
 
 import csv
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 
 from jatok.word.mecab.files import Dictionary, MecabError
-from jatok.word.mecab.rules import LAST_INFO, LONGEST_GROUP, unpack_infos
-from jatok.word.term_costs import Analyser, TermCosts
-from jatok.word.terms import Term
-from jatok.word.unknown_words import CharRule, unknown_ends
+from jatok.word.term_dictionary import IDS_AND_COST
+from jatok.word.terms import NOT_GIVEN, Term, described
 
-_NOUN = ("名詞",)
 _BUILDER = "import sys; sys.path[:] = sys.argv[2:]; import fugashi; fugashi.build_dictionary(sys.argv[1])"
 
 
-def _words_at(dictionary: Dictionary, text: str, begin: int) -> list[tuple[int, int, int, int]]:
-    space, *infos = unpack_infos(dictionary.classes.infos[[min(ord(char), LAST_INFO) for char in f" {text}"]]).tolist()
-    classes = [info[0] for info in infos]
-    while begin < len(text) and classes[begin] & space[0]:
-        begin += 1
-    if begin == len(text):
-        return []
-    rest = text[begin:].encode()
-    runs = [
-        (begin + len(rest[:size].decode(errors="ignore")), entries)
-        for lexicon in dictionary.lexicons
-        for size, entries in lexicon.prefixes(rest)
-    ]
-    _, main_class, length, group, invoke = infos[begin]
-    first, count = dictionary.unknown_entries[main_class]
-    ends = unknown_ends(classes, begin, CharRule(invoke, group, length), bool(runs), LONGEST_GROUP)
-    runs += [(end, dictionary.unknown.entries[first : first + count]) for end in ends or [begin + 1] * (not runs)]
-    return [(end, left, right, cost) for end, entries in runs for left, right, _, cost, *_ in entries.tolist()]
-
-
-def compile_terms(dictionary: Dictionary, terms: Sequence[Term]) -> bytes:
+def compile_terms(system_folder: Path, terms: Iterable[Term]) -> bytes:
     """The terms must be normalised already."""
-    dictionary.check_lexicons()
-    words_at = partial(_words_at, dictionary)
-    costs = TermCosts(Analyser(words_at, dictionary.connections.costs, skips_spaces=True, prefers_longer=False))
-    costs.add(term.text for term in terms)
     with tempfile.TemporaryDirectory(prefix="jatok-") as folder:
         with open(Path(folder, "terms.csv"), "w", encoding="utf-8", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(
-                (term.text, *entry, *(term.part_of_speech if any(term.part_of_speech) else _NOUN))
-                for term in terms
-                for entry in costs.added[term.text]
+                (term.text, *IDS_AND_COST, *(term.part_of_speech or [NOT_GIVEN])) for term in terms
             )
-        _run_builder(dictionary.folder, folder)
+        _run_builder(system_folder, folder)
         return Path(folder, "terms.dic").read_bytes()
+
+
+def read_terms(system_folder: Path, path: Path) -> list[Term]:
+    dictionary = Dictionary(system_folder, (path,))
+    lexicon = dictionary.lexicons[-1]
+    lexicon.check(dictionary.connections)
+    keys = lexicon.keys()
+    features = csv.reader(map(lexicon.features, keys.firsts.tolist()))
+    return [described(text, cells) for text, cells in zip(keys.texts(), features, strict=True)]
 
 
 def _run_builder(system_folder: Path, folder: str) -> None:

@@ -1,7 +1,7 @@
 """Sudachi as the sudachitra package runs it, for chiTra and GiNZA's ELECTRA."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import Literal, cast
 
@@ -10,7 +10,10 @@ from jatok.flat.sheet import Sheet
 from jatok.system.forks import import_module
 from jatok.system.json_object import JsonObject
 from jatok.text.normalize import Normalizer
+from jatok.word.splitters import Segment
+from jatok.word.sudachi.projections import FORMS, Described, Form, TermInText
 from jatok.word.sudachi.tokenizer import Edition, Morpheme, SplitMode, SudachiWordTokenizer
+from jatok.word.terms import Term
 
 WordForm = Literal[
     "surface",
@@ -24,28 +27,15 @@ WordForm = Literal[
     "dictionary_and_surface_half_ascii",
 ]
 
-_INFLECTING = ("動詞", "形容詞", "助動詞")
 _TO_ASCII = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
-_FORMS: dict[str, Callable[[Morpheme], str]] = {
-    "surface": lambda word: word.surface(),
-    "dictionary": lambda word: word.dictionary_form(),
-    "normalized": lambda word: word.normalized_form(),
-    "dictionary_and_surface": lambda word: word.surface() if _inflects(word) else word.dictionary_form(),
-    "normalized_and_surface": lambda word: word.surface() if _inflects(word) else word.normalized_form(),
-    "normalized_nouns": lambda word: word.normalized_form() if word.part_of_speech()[5] == "*" else word.surface(),
-}
 
 
-def _inflects(word: Morpheme) -> bool:
-    return word.part_of_speech()[0] in _INFLECTING
-
-
-def _in_ascii(form: Callable[[Morpheme], str], word: Morpheme) -> str:
+def _in_ascii(form: Form, word: Described) -> str:
     return form(word).translate(_TO_ASCII)
 
 
-_FORMS |= {
-    f"{name}_half_ascii": partial(_in_ascii, _FORMS[name])
+_FORMS: dict[str, Form] = FORMS | {
+    f"{name}_half_ascii": partial(_in_ascii, FORMS[name])
     for name in ("surface", "dictionary", "dictionary_and_surface")
 }
 
@@ -84,6 +74,7 @@ class SudachitraWordTokenizer(SudachiWordTokenizer):
         config_path: str | os.PathLike[str] | None = None,
         resource_dir: str | os.PathLike[str] | None = None,
         dict_type: Edition | str | os.PathLike[str] | None = "core",
+        term_dictionary: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(word_form_type, str) or word_form_type not in _FORMS:
             raise ValueError(
@@ -100,6 +91,7 @@ class SudachitraWordTokenizer(SudachiWordTokenizer):
             sudachi_resource_dir=resource_dir,
             sudachi_dict_type=dict_type,
             engine="sudachipy",
+            term_dictionary=term_dictionary,
         )
         self.word_form_type = word_form_type
         # The forms need every field of an entry.
@@ -117,6 +109,9 @@ class SudachitraWordTokenizer(SudachiWordTokenizer):
         spelling = _FORMS[self.word_form_type](morpheme)
         return None if spelling == morpheme.raw_surface() else spelling
 
+    def _term_spelling(self, term: Term, text: str, parts: Sequence[Segment]) -> str:
+        return _FORMS[self.word_form_type](TermInText(term, text[parts[0][0] : parts[-1][1]]))
+
     def _arguments(self) -> JsonObject:
         return {name: value for name, value in super()._arguments().items() if name != "engine"}
 
@@ -128,4 +123,5 @@ class SudachitraWordTokenizer(SudachiWordTokenizer):
             "split_mode": self._split_mode,
             "dict_type": self._dict_type,
             **{name: path for name, path in paths.items() if path},
+            **self._terms_option(),
         }

@@ -23,7 +23,6 @@ _OLD_FORMATS = tuple(
     version.to_bytes(8, "little")
     for version in (0x7366D3F18BD111E7, 0xCE9F011A92394434, 0xA50F31188BD211E7, 0x9FDEB5A90168D868, 0xCA9811756FF64FB0)
 )
-OLD_USER_FORMAT_1 = _OLD_FORMATS[2]
 _HEADER_BYTES = 64  # in both formats, enough to hold the description, where SudachiDict writes its release
 _RELEASE = re.compile(rb"20\d{6}")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from jatok.system.json_object import JsonMapping, JsonObject
 from jatok.word.store import Content, content_name
 from jatok.word.sudachi.settings import EDITIONS, Settings, is_inline, read_config, read_settings
+from jatok.word.term_dictionary import with_terms_path
 
 _PREFIX = "sudachi_"  # of transformers' options; sudachitra has the same ones without it
 _PLACES = ("config_path", "resource_dir", "dict_type")
@@ -29,7 +30,7 @@ def _as_json(settings: Settings) -> JsonObject:
     }
 
 
-def options_for(options: JsonMapping, settings: Settings, name: Callable[[Path], str] = str) -> JsonObject:
+def _options_for(options: JsonMapping, settings: Settings, name: Callable[[Path], str]) -> JsonObject:
     """The options, with all that `settings` change from SudachiPy's defaults in one inline configuration."""
     edition = (settings.package or "").removeprefix("sudachidict-")
     defaults = read_settings(None, None, edition or str(settings.system_dictionary))
@@ -53,7 +54,7 @@ def packed(options: JsonMapping, settings: Settings) -> tuple[JsonObject, dict[s
         files[found := content_name(path, ".def" if path.suffix == ".def" else ".dic")] = path
         return found
 
-    return options_for(options, settings, name), files
+    return _options_for(options, settings, name), files
 
 
 def with_paths(options: JsonMapping, change: Callable[[str], str]) -> JsonObject:
@@ -68,7 +69,7 @@ def with_paths(options: JsonMapping, change: Callable[[str], str]) -> JsonObject
             return change(value)
         return value
 
-    changed = dict(options)
+    changed = with_terms_path(options, change)
     for option, value in options.items():
         place = option.removeprefix(_PREFIX)
         if place not in _PLACES or not isinstance(value, str) or (place == "dict_type" and value in EDITIONS):

@@ -1,8 +1,9 @@
 """Sudachi, through our own lattice or through SudachiPy."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from jatok.flat.pool import Pool
@@ -11,15 +12,17 @@ from jatok.system.arguments import check_choice
 from jatok.system.json_object import JsonObject
 from jatok.text.normalize import nfkc
 from jatok.word import base
+from jatok.word.analyser import AnalyserWordTokenizer
 from jatok.word.base import Recipe
 from jatok.word.compiled import COMPILED
 from jatok.word.engines import NoLattice, SudachiEngine
 from jatok.word.splitters import Segment
-from jatok.word.store import Content, keep, pickled
+from jatok.word.store import Content, pickled
 from jatok.word.sudachi import portable
 from jatok.word.sudachi.lattices import ByMode
 from jatok.word.sudachi.opening import open_sudachi
-from jatok.word.sudachi.user_dictionary import compile_terms
+from jatok.word.sudachi.projections import FORMS, TermInText
+from jatok.word.sudachi.user_dictionary import compile_terms, read_terms
 from jatok.word.terms import Term
 from jatok.word.windows import segment_in_windows
 
@@ -48,7 +51,7 @@ _SMALLEST_WINDOW_CHARS = 256  # fits Sudachi's 65,535 bytes however its normalis
 _FIELDS_THAT_SHAPE_WORDS = {"pos", "normalized_form"}
 
 
-class SudachiWordTokenizer(base.LibraryWordTokenizer):
+class SudachiWordTokenizer(AnalyserWordTokenizer):
     """Takes the options of transformers' `sudachi_kwargs`. Whitespace comes out as words unless it is trimmed.
 
     >>> SudachiWordTokenizer(sudachi_split_mode="B").tokenize("選挙管理委員会")
@@ -69,6 +72,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         sudachi_dict_type: Edition | str | os.PathLike[str] | None = "core",
         sudachi_projection: Projection | None = None,
         engine: SudachiEngine = "auto",
+        term_dictionary: str | os.PathLike[str] | None = None,
     ) -> None:
         super().__init__(do_lower_case, never_split, normalize_text)
         check_choice("engine", engine, get_args(SudachiEngine))
@@ -82,6 +86,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
             for path in (sudachi_config_path, sudachi_resource_dir, sudachi_dict_type)
         )
         self._sudachi = open_sudachi(self._config_path, self._resource_dir, self._dict_type)
+        self._open_terms(term_dictionary, self._sudachi)
         # A configuration file can set a projection, or plugins that read any field.
         self._customised = bool(sudachi_projection or sudachi_config_path or sudachi_resource_dir)
         fields = None if self._customised else _FIELDS_THAT_SHAPE_WORDS
@@ -121,7 +126,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         pool = lattices[self._split_mode]
         lattice = pool.take()
         lattice.trims_whitespace = bool(self.trim_whitespace)
-        lattice.split(sheet)
+        self._split_with(lattice, sheet)
         if sheet.chars.size <= _LARGEST_KEPT_TEXT:
             pool.give_back(lattice)
 
@@ -155,22 +160,33 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
     def _spelling(self, morpheme: Morpheme) -> str | None:
         return _projected(morpheme)
 
-    def segment(self, text: str) -> list[Segment]:
+    def _analyse(self, text: str) -> list[Segment]:
         segments = self._segment_untrimmed(text)
         return base.trim_whitespace(text, segments) if self.trim_whitespace else segments
 
-    def parts_of_speech(self, text: str) -> list[str]:
+    def _tags(self, text: str) -> list[str]:
         try:
-            morphemes = self._morphemes(self.normalizer().function(text))
+            morphemes = self._morphemes(text)
         except self._sudachi.error as error:
             raise ValueError(f"Parts of speech are given for a short text at a time. Sudachi says: {error}") from error
         return [w.part_of_speech()[0] for w in morphemes if not self.trim_whitespace or w.surface().strip()]
 
-    def with_terms(self, terms: Iterable[Term]) -> "SudachiWordTokenizer":
-        """One more user dictionary, of normalised terms. Programs call `with_user_words`."""
-        settings = self._sudachi.settings
-        files = [*settings.user_dictionaries, keep(compile_terms(self._sudachi, terms, self._split_mode != "C"))]
-        return type(self)(**portable.options_for(self._arguments(), settings._replace(user_dictionaries=files)))
+    def _compile_terms(self, terms: Sequence[Term]) -> bytes:
+        return compile_terms(terms)
+
+    def _read_terms(self, path: Path) -> list[Term]:
+        return read_terms(path)
+
+    def _ignores_case(self) -> bool:
+        return True  # as Sudachi does with its own words
+
+    def _term_spelling(self, term: Term, text: str, parts: Sequence[Segment]) -> str | None:
+        projection = self._projection or self._sudachi.settings.projection or "surface"
+        if projection == "reading":
+            return term.reading or "".join(spelling or text[begin:end] for begin, end, _, spelling in parts)
+        written = text[parts[0][0] : parts[-1][1]]
+        spelling = FORMS[projection](TermInText(term, written))
+        return None if spelling == written else spelling
 
     def options(self) -> JsonObject:
         optional = {
@@ -189,8 +205,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
     def _arguments(self) -> JsonObject:
         return super()._arguments() | {"engine": self._requested_engine}
 
-    def packed(self) -> tuple[JsonObject, dict[str, Content]]:
-        """`options` without a path in them, and the files that they name instead."""
+    def _packed_dictionaries(self) -> tuple[JsonObject, dict[str, Content]]:
         options, files = portable.packed(self.options(), self._sudachi.settings)
         if files:
             self._sudachi.files.refuse_if_changed()
@@ -200,7 +215,7 @@ class SudachiWordTokenizer(base.LibraryWordTokenizer):
         return pickled(type(self), self._arguments(), portable.with_paths)
 
     def fingerprint(self) -> str:
-        return self._sudachi.fingerprint()
+        return self._fingerprint_with_terms(self._sudachi.fingerprint())
 
     def dictionary_version(self) -> str | None:
         return self._sudachi.version

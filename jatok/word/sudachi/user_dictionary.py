@@ -1,134 +1,91 @@
-"""Compiles terms into a Sudachi user dictionary."""
+"""Compiles terms into a Sudachi dictionary, and reads them back.
+
+It stands by itself, like a system dictionary. One built on top of SudachiDict would take seconds to compile, and
+would open only with that release.
+"""
 
 import csv
+import json
+import mmap
 import re
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from jatok.system.extras import require
-from jatok.text.normalize import nfkc
-from jatok.word.sudachi.costs import SudachiCosts
-from jatok.word.sudachi.files import NEW_FORMAT
-from jatok.word.sudachi.longer_words import Part, longer_words
-from jatok.word.sudachi.numerals import number_entries
+from jatok.word.sudachi.files import NEW_FORMAT, read_blocks
 from jatok.word.sudachi.opening import Sudachi
-from jatok.word.sudachi.rules import NUMERAL
-from jatok.word.sudachi.settings import is_sudachipy_06
-from jatok.word.term_costs import Analyser, Entry, TermCosts
-from jatok.word.terms import Term
+from jatok.word.sudachi.settings import read_settings
+from jatok.word.sudachi.trie import SurfaceTrie
+from jatok.word.term_dictionary import IDS_AND_COST
+from jatok.word.terms import NOT_GIVEN, Term, described
 
-if TYPE_CHECKING:
-    from sudachipy import Morpheme
-
-
-_NOUN = ("名詞", "普通名詞", "一般", "*", "*", "*")
-_MOST_USER_DICTIONARIES = 14
-_NEVER_FOUND = Entry(-1, -1, 0)
-_LONG_SOUNDS = re.compile("[-ー⁓〜〰]{2,}")
-
-
-def _key(sudachi: Sudachi, text: str) -> str:
-    """Sudachi rewrites a text before it looks words up. 0.6 does not show how, so there this takes the usual steps."""
-    if hasattr(sudachi.dictionary, "text_normalizer"):
-        return str(sudachi.dictionary.text_normalizer().normalize(text))
-    return _LONG_SOUNDS.sub("ー", nfkc(text.lower()))
+_OLD_HEADER_BYTES = 272
+_TAGS = 6  # in a part of speech
+_MATRIX = b"1 1\n0 0 0\n"  # one context id on each side, and no cost between them
+# With no plugin for the input, a word is looked up just as it is written. Sudachi needs one for unknown words.
+_LAST_RESORT = {"oovPOS": [NOT_GIVEN] * _TAGS, "userPOS": "allow", "leftId": 0, "rightId": 0, "cost": 0}
+_CONFIG = {
+    **{name: [] for name in ("inputTextPlugin", "pathRewritePlugin", "connectionCostPlugin")},
+    "oovProviderPlugin": [{"class": "com.worksap.nlp.sudachi.SimpleOovPlugin", **_LAST_RESORT}],
+}
 
 
 def _escaped(cell: str) -> str:
     """The builder reads \\u0041 as A, and some columns as lists with commas."""
-    return re.sub(r'[\\,"]', lambda found: f"\\u{ord(found[0]):04x}", cell)
+    return re.sub(r'[\\,"]', lambda found: f"\\u{ord(found[0]):04x}", cell or NOT_GIVEN)
 
 
-def _described(key: str, word: "Morpheme") -> Term:
-    return Term(key, word.part_of_speech(), word.reading_form(), word.normalized_form())
+def _row(term: Term) -> tuple[str | int, ...]:
+    tags = (*term.part_of_speech, *NOT_GIVEN * _TAGS)[:_TAGS]
+    cells = map(_escaped, (term.text, *tags, term.reading, term.normalized))
+    return _escaped(term.text), *IDS_AND_COST, *cells, NOT_GIVEN, "A", *NOT_GIVEN * 3  # one word in every mode
 
 
-class _Source:
-    """The rows of the builder's CSV. One refers to another by its number, after a U."""
-
-    def __init__(self) -> None:
-        self.rows: list[tuple[str | int, ...]] = []
-        self._hidden: dict[tuple[str, Term, str], int] = {}
-
-    def add(
-        self, key: str, entry: Entry, term: Term, form: str = "*", parts: Sequence[Sequence[int]] = ((), ())
-    ) -> None:
-        """`form` is its dictionary form. Without `parts` for modes A and B, it stays whole in each."""
-        tags = (*term.part_of_speech, *"******")[:6]
-        described = [_escaped(cell or "*") for cell in (term.text, *tags, term.reading, term.normalized)]
-        splits = ["/".join(f"U{number}" for number in numbers) or "*" for numbers in parts]
-        self.rows.append((_escaped(key), *entry, *described, form, "C" if any(parts) else "A", *splits, "*"))
-
-    def hidden(self, key: str, term: Term, form: str = "*") -> int:
-        """The number of a row that the search never finds, for others to refer to."""
-        if (key, term, form) not in self._hidden:
-            self._hidden[key, term, form] = len(self.rows)
-            self.add(key, _NEVER_FOUND, term, form)
-        return self._hidden[key, term, form]
-
-    def form_of(self, key: str, word: "Morpheme") -> str:
-        """Refers to a word's dictionary form. SudachiPy 0.6 takes no U here."""
-        if (form := word.dictionary_form()) == key:
-            return "*"
-        return f"{'' if is_sudachipy_06() else 'U'}{self.hidden(form, _described(form, word))}"
-
-
-def _rows(sudachi: Sudachi, terms: Iterable[Term], gives_parts: bool) -> list[tuple[str | int, ...]]:
-    files, source = SudachiCosts(sudachi), _Source()
-    costs = TermCosts(Analyser(files.words_at, files.connections, skips_spaces=False, prefers_longer=True))
-    analyser = sudachi.new_analyser("C", None, None)
-    by_key = {_key(sudachi, term.text): term for term in terms}
-    for number, entries in number_entries(by_key, files, analyser):
-        costs.added[number] = entries
-        described = Term(number, NUMERAL, analyser.tokenize(number)[0].reading_form(), number)
-        for entry in entries:
-            source.add(number, entry, described)
-    costs.add(by_key)
-    for key, term in by_key.items():
-        by_key[key] = _filled_in(term, list(analyser.tokenize(term.text)))
-        for entry in costs.added[key]:
-            source.add(key, entry, by_key[key])
-
-    def number_of(part: Part) -> int:
-        if part.word is None:
-            return source.hidden(part.key, by_key[part.key])
-        return source.hidden(part.key, _described(part.key, part.word), source.form_of(part.key, part.word))
-
-    for key, word, by_mode in longer_words(sudachi, files.surfaces(), by_key) if gives_parts else ():
-        parts = [list(map(number_of, parts)) for parts in by_mode]
-        source.add(key, files.entry_of(word), _described(key, word), source.form_of(key, word), parts)
-    return source.rows
-
-
-def _filled_in(term: Term, parts: list["Morpheme"]) -> Term:
-    """A term that is a word already keeps what the dictionary says of it."""
-    whole = parts[0] if len(parts) == 1 and not parts[0].is_oov() else None
-    return Term(
-        term.text,
-        term.part_of_speech or (whole.part_of_speech() if whole else _NOUN),
-        term.reading or "".join(part.reading_form() for part in parts),
-        term.normalized or (whole.normalized_form() if whole and whole.part_of_speech() != NUMERAL else term.text),
-    )
-
-
-def compile_terms(sudachi: Sudachi, terms: Iterable[Term], gives_parts: bool) -> bytes:
-    """The terms must be normalised already. `gives_parts` is for modes A and B."""
-    if len(sudachi.settings.user_dictionaries) >= _MOST_USER_DICTIONARIES:
-        raise ValueError(
-            f"Sudachi takes at most {_MOST_USER_DICTIONARIES} user dictionaries, and each use of `user_words` adds "
-            "one. Start from a tokenizer that has fewer, and give the terms in one list."
-        )
-    build = require("sudachipy", "sudachi").sudachipy.build_user_dic
+def compile_terms(terms: Iterable[Term]) -> bytes:
+    """The terms must be normalised already."""
+    library = require("sudachipy", "sudachi")
     with tempfile.TemporaryDirectory(prefix="jatok-") as folder:
         source, output = Path(folder, "terms.csv"), Path(folder, "terms.dic")
         with source.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(_rows(sudachi, terms, gives_parts))
+            csv.writer(file, lineterminator="\n").writerows(map(_row, terms))
         try:
-            build(system=sudachi.settings.system_dictionary, lex=[source], output=output, description="")
-        except sudachi.error as error:
+            library.sudachipy.build_system_dic(matrix=_MATRIX, lex=[source], output=output, description="")
+        except library.errors.SudachiError as error:
             raise ValueError(f"Sudachi could not compile `user_words`: {error}") from error
-        data = output.read_bytes()
-    time_at = 24 if data.startswith(NEW_FORMAT) else 8  # without its time of making, the bytes are always the same
-    return data[:time_at] + bytes(8) + data[time_at + 8 :]
+        return _without_time(output.read_bytes())
+
+
+def _without_time(data: bytes) -> bytes:
+    """So that the same terms always give the same bytes. SudachiPy 0.7 writes it twice: as a number, and in digits."""
+    if not data.startswith(NEW_FORMAT):
+        return data[:8] + bytes(8) + data[16:]
+    return data[:24] + bytes(8) + re.sub(rb"\d{14}", b"0" * 14, data[32:64]) + data[64:]
+
+
+def read_terms(path: Path) -> list[Term]:
+    """SudachiPy can describe a word, but not list a dictionary's words. So those come from the file's trie."""
+    arguments = json.dumps(_CONFIG), None, str(path)
+    look_up = Sudachi(read_settings(*arguments), *arguments).dictionary.lookup
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start, size = read_blocks(data)[b"TrieIndex"] if data[: len(NEW_FORMAT)] == NEW_FORMAT else _old_trie(data)
+        units = np.frombuffer(data[start : start + size], "<u4")
+    words = {text: look_up(text)[0] for text in SurfaceTrie(path, units).keys()[0].split("\0")[:-1]}
+    return [described(t, w.part_of_speech(), w.reading_form(), w.normalized_form()) for t, w in words.items()]
+
+
+def _old_trie(data: mmap.mmap) -> tuple[int, int]:
+    """Its start and size. For SudachiPy 0.6, it follows the parts of speech and the matrix of costs."""
+
+    def number(size: int) -> int:
+        return int.from_bytes(data.read(size), "little")
+
+    data.seek(_OLD_HEADER_BYTES)
+    for _ in range(_TAGS * number(2)):
+        length = number(1)
+        data.read(2 * (length if length < 128 else (length - 128) * 256 + number(1)))
+    data.read(2 * number(2) * number(2))
+    size = 4 * number(4)
+    return data.tell(), size

@@ -48,11 +48,9 @@ def test_other_configurations_go_to_the_library(toy_model, options):
         )
 
 
-def test_user_words_and_forms_go_to_the_library(monkeypatch):
-    with pytest.raises(ValueError, match="engine='auto'"):
-        jatok.word_tokenizer("sudachi-a", user_words=["主務省令"], engine="lattice")
+def test_user_words_keep_the_lattice_and_forms_go_to_the_library(monkeypatch):
+    assert jatok.word_tokenizer("sudachi-a", user_words=["主務省令"], engine="lattice").engine == "lattice"
     monkeypatch.delattr(lattices.Lattices, "can_wait")  # nothing may ask for the tables
-    assert jatok.word_tokenizer("sudachi-a", user_words=["主務省令"]).engine == "sudachipy"
     assert pickle.loads(pickle.dumps(SudachitraWordTokenizer())).engine == "sudachipy"
 
 

@@ -1,0 +1,147 @@
+"""What MeCab and Sudachi share: words from a dictionary, with a user's terms joined on top."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+from jatok.flat.sheet import Sheet
+from jatok.system.json_object import JsonObject
+from jatok.word.base import LibraryWordTokenizer
+from jatok.word.splitters import Segment, Splitter
+from jatok.word.store import Content, content_name, keep
+from jatok.word.term_dictionary import TERMS_OPTION, TermDictionary, open_terms
+from jatok.word.term_finder import TermFinder, replace_words, sheet_of
+from jatok.word.terms import Term
+
+A = TypeVar("A", bound="AnalyserWordTokenizer")
+T = TypeVar("T")
+
+_NOUN = "名詞"
+
+
+class AnalyserWordTokenizer(LibraryWordTokenizer):
+    _terms: TermDictionary | None
+
+    # A subclass writes these, and none of them heeds the terms.
+
+    def _analyse(self, text: str) -> list[Segment]:
+        raise NotImplementedError
+
+    def _tags(self, text: str) -> list[str]:
+        """The part of speech of each word that `_analyse` gives."""
+        raise NotImplementedError
+
+    def _compile_terms(self, terms: Sequence[Term]) -> bytes:
+        raise NotImplementedError
+
+    def _read_terms(self, path: Path) -> list[Term]:
+        raise NotImplementedError
+
+    def _packed_dictionaries(self) -> tuple[JsonObject, dict[str, Content]]:
+        raise NotImplementedError
+
+    def _ignores_case(self) -> bool:
+        return bool(self.do_lower_case)
+
+    def _term_spelling(self, term: Term, text: str, parts: Sequence[Segment]) -> str | None:
+        """What stands in the place of the words that spell a term, or None for the text's own characters."""
+        return None
+
+    # The terms
+
+    def _open_terms(self, path: str | os.PathLike[str] | None, analyser: object) -> None:
+        self._terms = None if path is None else open_terms(path, analyser, self._read_terms)
+
+    def with_terms(self: A, terms: Iterable[Term]) -> A:
+        """With these normalised terms on top of its own. Programs call `with_user_words`."""
+        by_text = {term.text: term for term in (self._terms.terms if self._terms else ())}
+        by_text |= {term.text: term for term in terms if term.is_described() or term.text not in by_text}
+        compiled = keep(self._compile_terms(sorted(by_text.values())))
+        arguments: JsonObject = {**self._arguments(), TERMS_OPTION: str(compiled)}
+        return type(self)(**arguments)
+
+    def has_spaced_terms(self) -> bool:
+        """Whether a term holds whitespace, which then stays inside its word."""
+        return self._terms is not None and self._terms.holds_whitespace
+
+    def _finder(self, terms: TermDictionary) -> TermFinder:
+        return terms.any_case_finder if self._ignores_case() else terms.exact_finder
+
+    def _split_with(self, lattice: Splitter, sheet: Sheet) -> None:
+        if self._terms is None:
+            lattice.split(sheet)
+            return
+        if sheet.words_wanted:  # each joined word may use up as many words as a term has characters
+            sheet.words_wanted = min((sheet.words_wanted + 1) * self._terms.longest, 1 << 30)
+        lattice.split(sheet)
+        finder = self._finder(self._terms)
+        if cuts := finder.cuts(sheet):
+            replace_words(sheet, {at: self._pieces(sheet, edges, False)[0] for at, edges in cuts.items()})
+        finder.join(sheet)
+
+    def _pieces(self, sheet: Sheet, edges: list[int], with_tags: bool) -> tuple[list[Segment], list[str]]:
+        """The words between the edges in an unknown word, and their tags."""
+        segments: list[Segment] = []
+        tags: list[str] = []
+        for start, stop in pairwise(edges):
+            piece = sheet.text(start, stop)
+            segments += ((start + b, start + e, unknown, spelling) for b, e, unknown, spelling in self._analyse(piece))
+            tags += self._tags(piece) if with_tags else ()
+        return segments, tags
+
+    def _with_terms_joined(self, terms: TermDictionary, text: str, with_tags: bool) -> tuple[list[Segment], list[str]]:
+        """As `_split_with` does, but for the library's words, which may have spellings and tags."""
+        finder, tags, segments = self._finder(terms), self._tags(text) if with_tags else [], self._analyse(text)
+        sheet = sheet_of(text, segments)
+        if pieces := {at: self._pieces(sheet, edges, with_tags) for at, edges in finder.cuts(sheet).items()}:
+            replace_words(sheet, {at: found[0] for at, found in pieces.items()})
+            segments = _replaced(segments, [(at, at, found[0]) for at, found in pieces.items()])
+            tags = _replaced(tags, [(at, at, found[1]) for at, found in pieces.items()])
+        words, their_tags = [], []
+        for first, last, number in finder.runs(sheet):
+            term, parts = terms.terms[number], segments[first : last + 1]
+            # A word that the dictionary has already stays as it is described there, unless the user describes it.
+            if first < last or parts[0][2] or term.is_described():
+                words.append(
+                    (first, last, [(parts[0][0], parts[-1][1], False, self._term_spelling(term, text, parts))])
+                )
+                their_tags.append((first, last, [(*term.part_of_speech, _NOUN)[0]]))
+        sheet.give_back()
+        return _replaced(segments, words), _replaced(tags, their_tags)
+
+    def segment(self, text: str) -> list[Segment]:
+        return self._with_terms_joined(self._terms, text, False)[0] if self._terms else self._analyse(text)
+
+    def parts_of_speech(self, text: str) -> list[str]:
+        normalised = self.normalizer().function(text)
+        return self._with_terms_joined(self._terms, normalised, True)[1] if self._terms else self._tags(normalised)
+
+    def options(self) -> JsonObject:
+        return self._terms_option() | super().options()
+
+    def _terms_option(self) -> JsonObject:
+        return {TERMS_OPTION: str(self._terms.path)} if self._terms else {}
+
+    def packed(self) -> tuple[JsonObject, dict[str, Content]]:
+        """`options` without a path in them, and the files that they name instead."""
+        options, files = self._packed_dictionaries()
+        if self._terms is None:
+            return options, files
+        self._terms.files.refuse_if_changed()
+        name = content_name(self._terms.path, ".dic")
+        return options | {TERMS_OPTION: name}, files | {name: self._terms.path}
+
+    def _fingerprint_with_terms(self, fingerprint: str) -> str:
+        return f"{fingerprint} terms {self._terms.checksum}" if self._terms else fingerprint
+
+
+def _replaced(items: list[T], runs: Iterable[tuple[int, int, list[T]]]) -> list[T]:
+    """The items, with others in the place of each run from a first to a last one. The runs are in order."""
+    replaced: list[T] = []
+    done = 0
+    for first, last, others in runs:
+        replaced += items[done:first] + others
+        done = last + 1
+    return replaced + items[done:]

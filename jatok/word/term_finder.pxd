@@ -1,0 +1,47 @@
+cimport cython
+
+from jatok.flat.sheet cimport Sheet
+from jatok.flat.spans cimport Span
+from jatok.flat.trie cimport Trie
+from jatok.word.splitters cimport Separators
+
+cdef int MISSING, ROOT, UNKNOWN_WORD, WORD
+cdef Separators _GAPS
+
+
+@cython.final
+cdef class TermFinder:
+    cdef Trie trie
+
+    @cython.locals(first=Py_ssize_t, has_gap=bint, at=Py_ssize_t, span=Span, position=Py_ssize_t)
+    cpdef dict cuts(self, Sheet sheet)
+
+    @cython.locals(done=Py_ssize_t, at=Py_ssize_t, span=Span, begin=Py_ssize_t, end=Py_ssize_t)
+    cdef _note_edges(self, dict edges, Sheet sheet, Py_ssize_t first, Py_ssize_t stop)
+    cpdef join(self, Sheet sheet)
+
+    @cython.locals(kept=Py_ssize_t, first=Py_ssize_t, span=Span, last=Py_ssize_t, end=Py_ssize_t)
+    cdef int _join(self, Sheet sheet) except -1 nogil
+
+    @cython.locals(first=Py_ssize_t, last=Py_ssize_t, end=Py_ssize_t)
+    cpdef list runs(self, Sheet sheet)
+    cdef inline Py_ssize_t _step(self, Py_ssize_t node, Sheet sheet, Py_ssize_t position) noexcept nogil
+
+    @cython.locals(end=Py_ssize_t, position=Py_ssize_t, node=Py_ssize_t, at=Py_ssize_t, span=Span, is_term=bint)
+    cdef inline Py_ssize_t _term_end(self, Sheet sheet, Py_ssize_t first, Py_ssize_t begin, bint may_cut) except -1 nogil
+
+
+@cython.locals(following=Span)
+cdef Py_ssize_t _last_word(Sheet sheet, Py_ssize_t at, Py_ssize_t end) noexcept nogil
+
+@cython.locals(span=Span)
+cdef bint _may_cut(Sheet sheet, Py_ssize_t at, Py_ssize_t edge, bint starts_term) except -1 with gil
+
+@cython.locals(span=Span)
+cdef _note_edge(dict edges, Sheet sheet, Py_ssize_t at, Py_ssize_t edge)
+
+@cython.locals(sheet=Sheet, begin=Py_ssize_t, end=Py_ssize_t)
+cpdef Sheet sheet_of(str text, segments)
+
+@cython.locals(at=Py_ssize_t, span=Span)
+cpdef replace_words(Sheet sheet, pieces)

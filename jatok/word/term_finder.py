@@ -1,0 +1,178 @@
+"""Finds a user's terms among the words of a text. A term is made of whole words, so it never cuts one.
+
+The exception is an unknown word, which is only the analyser's guess, and may have swallowed the punctuation or the
+particle beside a term. ipadic takes the ++) of (C++) for one word, and ぴえんだ too.
+"""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+import cython
+
+from jatok.flat.kinds import UNKNOWN_WORD, WORD
+from jatok.flat.sheet import SHEETS, Sheet
+from jatok.flat.trie import Trie
+from jatok.flat.trie_tables import MISSING, ROOT, TrieTables
+from jatok.word.splitters import Segment, Separators
+
+_BEFORE_NOUNS = tuple("がのをにへとでやはも")
+_AFTER_NOUNS = (*_BEFORE_NOUNS, "か", "だ", "な", "って")
+
+
+def _is_punctuation(char: str) -> bool:
+    return unicodedata.category(char).startswith("P")
+
+
+# The characters beside which a term might cut an unknown word.
+_GAPS = Separators(lambda char: _is_punctuation(char) or any(particle[0] == char for particle in _AFTER_NOUNS))
+
+
+class TermFinder:
+    """Of terms that overlap, the leftmost wins, and then the longest. It reads words as they stand in the text."""
+
+    def __init__(self, tables: TrieTables) -> None:
+        self.trie = Trie(tables)
+
+    def cuts(self, sheet: Sheet) -> dict[int, list[int]]:
+        """For each unknown word that a term starts or ends in, by its number: its begin, those edges, and its end."""
+        edges: dict[int, list[int]] = {}
+        first = 0
+        has_gap = False
+        for at in range(sheet.spans.size):
+            span = sheet.spans.data[at]
+            if span.kind == UNKNOWN_WORD and span.end - span.begin > 1:
+                for position in range(span.begin, span.end):
+                    has_gap |= _GAPS.has(sheet.chars.data[position])
+            if span.kind > WORD or at == sheet.spans.size - 1:
+                if has_gap:  # few texts have one
+                    self._note_edges(edges, sheet, first, at + (span.kind <= WORD))
+                first, has_gap = at + 1, False
+        return edges
+
+    def _note_edges(self, edges: dict[int, list[int]], sheet: Sheet, first: int, stop: int) -> None:
+        done = 0
+        for at in range(first, stop):
+            span = sheet.spans.data[at]
+            for begin in range(span.begin, span.end if span.kind == UNKNOWN_WORD else min(span.begin + 1, span.end)):
+                if begin < done or self._step(ROOT, sheet, begin) == MISSING:
+                    continue
+                if begin != span.begin and begin != done and not _may_cut(sheet, at, begin, True):
+                    continue
+                end = self._term_end(sheet, at, begin, True)
+                if end > begin:
+                    _note_edge(edges, sheet, at, begin)
+                    _note_edge(edges, sheet, _last_word(sheet, at, end), end)
+                    done = end
+
+    def join(self, sheet: Sheet) -> None:
+        """Makes one word of each run of whole words that spells a term."""
+        if sheet.is_worth_freeing_gil():
+            with cython.nogil:
+                self._join(sheet)
+        else:
+            self._join(sheet)
+
+    def _join(self, sheet: Sheet) -> int:
+        kept = 0
+        first = 0
+        while first < sheet.spans.size:
+            span = sheet.spans.data[first]
+            end = self._term_end(sheet, first, span.begin, False)
+            last = first if end == span.begin else _last_word(sheet, first, end)
+            sheet.spans.data[kept].begin = span.begin
+            sheet.spans.data[kept].end = sheet.spans.data[last].end
+            sheet.spans.data[kept].kind = span.kind if end == span.begin else WORD
+            kept += 1
+            first = last + 1
+        sheet.spans.size = kept
+        return 0
+
+    def runs(self, sheet: Sheet) -> list[tuple[int, int, int]]:
+        """What `join` would join: the number of each run's first and last word, and of its term."""
+        found = []
+        first = 0
+        while first < sheet.spans.size:
+            begin = sheet.spans.data[first].begin
+            end = self._term_end(sheet, first, begin, False)
+            last = first if end == begin else _last_word(sheet, first, end)
+            if end > begin:
+                found.append((first, last, self.trie.find_longest(ROOT, sheet.chars, begin, end)[1]))
+            first = last + 1
+        return found
+
+    def _step(self, node: int, sheet: Sheet, position: int) -> int:
+        child = self.trie.slot(node, sheet.chars.data[position])
+        return child if self.trie.units[child].parent == node else MISSING
+
+    def _term_end(self, sheet: Sheet, first: int, begin: int, may_cut: bool) -> int:
+        """Where the longest term from `begin`, which is in the word `first`, ends. With no term, at `begin`."""
+        end = position = begin
+        node = ROOT
+        for at in range(first, sheet.spans.size):
+            span = sheet.spans.data[at]
+            if span.kind > WORD or span.end == begin:  # an added token, the end of a text, or an empty first word
+                break
+            while position < span.end:  # also through the spaces between words, which a term may have
+                node = self._step(node, sheet, position)
+                if node == MISSING:
+                    return end
+                position += 1
+                is_term = self.trie.units[node].value != MISSING
+                if is_term and (position == span.end or (may_cut and _may_cut(sheet, at, position, False))):
+                    end = position
+        return end
+
+
+def _last_word(sheet: Sheet, at: int, end: int) -> int:
+    """The last word that a term reaches. Where Sudachi makes several of one character, the later ones are empty."""
+    while at + 1 < sheet.spans.size:
+        following = sheet.spans.data[at + 1]
+        if following.kind > WORD or (following.begin >= end and following.end > end):
+            break
+        at += 1
+    return at
+
+
+def _may_cut(sheet: Sheet, at: int, edge: int, starts_term: bool) -> bool:
+    """Whether a term may start or end inside this word."""
+    span = sheet.spans.data[at]
+    if span.kind != UNKNOWN_WORD or edge <= span.begin:
+        return False
+    before, after = chr(sheet.chars.data[edge - 1]), sheet.text(edge, min(edge + 2, span.end))
+    if _is_punctuation(before if starts_term else after[0]):
+        # Neither !! nor the point of Sudachi's 1.2 is a gap between words.
+        return before != after[0] and not chr(sheet.chars.data[span.begin]).isnumeric()
+    return before in _BEFORE_NOUNS if starts_term else after.startswith(_AFTER_NOUNS)
+
+
+def _note_edge(edges: dict[int, list[int]], sheet: Sheet, at: int, edge: int) -> None:
+    span = sheet.spans.data[at]
+    if span.begin < edge < span.end:
+        noted = edges.setdefault(at, [span.begin, span.end])
+        if noted[len(noted) - 2] != edge:
+            noted.insert(len(noted) - 1, edge)
+
+
+def sheet_of(text: str, segments: Sequence[Segment]) -> Sheet:
+    """A borrowed sheet with these words."""
+    sheet = SHEETS.take()
+    sheet.reset(False)
+    sheet.append_text(text, 0, 0)
+    for begin, end, unknown, _ in segments:
+        if not 0 <= begin <= end <= len(text):
+            raise ValueError(f"A word tokenizer gave the span {begin}:{end} for {len(text)} characters.")
+        sheet.spans.push(begin, end, UNKNOWN_WORD if unknown else WORD)
+    return sheet
+
+
+def replace_words(sheet: Sheet, pieces: Mapping[int, Sequence[Segment]]) -> None:
+    """Puts pieces in the place of the words with these numbers."""
+    sheet.spans, sheet.old_spans = sheet.old_spans, sheet.spans
+    sheet.spans.size = 0
+    for at in range(sheet.old_spans.size):
+        span = sheet.old_spans.data[at]
+        if span.kind == UNKNOWN_WORD and at in pieces:
+            for begin, end, unknown, _ in pieces[at]:
+                sheet.spans.push(begin, end, UNKNOWN_WORD if unknown else WORD)
+        else:
+            sheet.spans.push(span.begin, span.end, span.kind)
