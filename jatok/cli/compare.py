@@ -23,9 +23,14 @@ def compare(
     gold: Annotated[str | None, Option(metavar="FILE", help="A CoNLL-U file to score each side against.")] = None,
     top: Annotated[int | None, Option(min=0, help="Items in each list: 15 here, 200 in JSON and HTML.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the whole report as JSON.")] = False,
-    html: Annotated[str | None, Option(metavar="FILE", help="Also write the report as one page.")] = None,
+    html: Annotated[
+        str | None, Option(metavar="FILE", callback=shared.not_stdout, help="Also write the report as one page.")
+    ] = None,
     unknown_words: Annotated[
-        str | None, Option(metavar="FILE", help="Also write the unknown words, as --user-words reads them.")
+        str | None,
+        Option(
+            metavar="FILE", callback=shared.not_stdout, help="Also write the unknown words, as --user-words reads them."
+        ),
     ] = None,
     *,
     reading: Reading,

@@ -16,7 +16,9 @@ _ADVICE = {
 
 
 def export(
-    output: Annotated[str, Option("--output", "-o", metavar="PATH", help="The folder to write.")],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="PATH", callback=shared.not_stdout, help="The folder to write.")
+    ],
     model: shared.Model = None,
     word: shared.OtherWord = None,
     user_words: shared.UserWordsFile = None,

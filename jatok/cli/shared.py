@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from jatok.corpus.reader import Progress
 from jatok.pretrained.known import DEFAULT_MODEL
@@ -21,11 +21,21 @@ from jatok.tokenizer import Tokenizer
 
 WORD_NAMES = "ipadic, unidic-lite, unidic, sudachi-a, sudachi-b, sudachi-c, basic or a MeCab dictionary folder"
 
+
+def not_stdout(name: str | None) -> str | None:
+    """For an option that names an output. Elsewhere - is a stream, so nobody means a file of that name."""
+    if name == "-":
+        raise BadParameter("this cannot go to standard output. Give it a name.")
+    return name
+
+
 Corpus = Annotated[
     list[str] | None,
     Argument(help="Files, folders, URLs or patterns; - or nothing reads standard input.", show_default=False),
 ]
-Output = Annotated[str, Option("--output", "-o", metavar="FOLDER", help="The folder to write: a path or a URL.")]
+Output = Annotated[
+    str, Option("--output", "-o", metavar="FOLDER", callback=not_stdout, help="The folder to write: a path or a URL.")
+]
 Model = Annotated[
     str | None, Option("--model", "-m", help="A tokenizer folder or a hub id. By default, the bundled tokenizer.")
 ]

@@ -91,6 +91,8 @@ def test_train_shows_progress_and_a_summary_and_never_overwrites(tmp_path):
         (("compare", "--word", "ipadic", "--text", "a"), "two sides"),
         (("compare", "--gold", "nowhere.conllu"), "nowhere.conllu"),
         (("compare", "--text", "a", "--html", "no/folder.html"), "folder that exists"),
+        *(((command, "-o", "-"), "standard output") for command in ("train", "encode", "export")),
+        *((("compare", "--text", "a", flag, "-"), "standard output") for flag in ("--html", "--unknown-words")),
     ],
 )
 def test_mistakes_get_a_message_and_leave_nothing(arguments, message, tmp_path):
