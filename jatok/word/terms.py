@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from jatok.system.arguments import column_attribute, in_python
 from jatok.system.locations import PathName, read_bytes, shown
+from jatok.text.normalize import nfkc
 
 # A file with a term on each line, a CSV for a MeCab or Sudachi user dictionary, or the terms themselves.
 UserWords = str | os.PathLike[str] | Iterable[str]
@@ -17,14 +18,16 @@ MAX_TERM_CHARS = 255
 NOT_GIVEN = "*"  # in a cell of either analyser's dictionary
 # Both analysers' rows go on with two context ids and a cost, which MeCab lets one leave empty.
 _NUMBERS = re.compile(r"(\s*(-?\d+|\*)?\s*,){3}")
-_ANALYSER_ROW = re.compile(rf'("([^"]|"")*"|[^,]*),{_NUMBERS.pattern}\D')
+_ANALYSER_ROW = re.compile(rf'("([^"]|"")*"|[^,]*),{_NUMBERS.pattern}\s*([^\W\d]|[*"])')
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f\ud800-\udfff]")
 # Sudachi's columns, where no header names them.
 _SUDACHI_COLUMNS = (
     *("indexform", "leftid", "rightid", "cost", "headword"),
     *("pos1", "pos2", "pos3", "pos4", "pos5", "pos6", "readingform", "normalizedform"),
 )
-_SUDACHI_ROW_CELLS = (18, 19)
+_SUDACHI_ESCAPE = re.compile(r"\\u(?:([0-9a-fA-F]{4})|\{(10[0-9a-fA-F]{4}|0?[0-9a-fA-F]{1,5})\})")
+# In the place of a normalised form, SudachiPy 0.7 takes another word: its text, part of speech and reading.
+_SUDACHI_REFERENCE = re.compile(r"([^,]+),(?:\d+|(?:[^,]+,){5}[^,]+),[ァ-ヿ*]*(?:,[^,]*)?")
 
 
 class Term(NamedTuple):
@@ -99,8 +102,9 @@ def _read_file(name: PathName) -> list[tuple[int, Term]]:
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Save the terms as UTF-8, and name that file.") from None
     lines = text.split("\n")
-    if any(_ANALYSER_ROW.match(line.replace(";", ",")) for line in lines if "," not in line):
-        raise ValueError(f"{path} has semicolons between its cells. Save it with commas.")
+    for number, line in enumerate(lines, 1):
+        if "," not in line and _ANALYSER_ROW.match(line.replace(";", ",")):
+            raise ValueError(f"Line {number} of {path} has semicolons between its cells. Save it with commas.")
     if not path.lower().endswith(".csv") and not any(map(_ANALYSER_ROW.match, lines)):
         return list(enumerate(map(Term, lines), 1))
     try:
@@ -126,7 +130,7 @@ def _read_rows(path: str, text: str) -> Iterator[tuple[int, Term]]:
                 f"Line {rows.line_num} of {path} is neither one term nor a row of a MeCab or Sudachi dictionary. "
                 "Keep only the column of terms, without a heading, and put a term with a comma in quotation marks."
             )
-        elif header or len(cells) in _SUDACHI_ROW_CELLS:
+        elif header or _is_sudachi_row(cells):
             yield rows.line_num, _sudachi_term(dict(zip(header or _SUDACHI_COLUMNS, cells, strict=False)))
         else:
             yield rows.line_num, described(cells[0], cells[4:10])
@@ -134,13 +138,21 @@ def _read_rows(path: str, text: str) -> Iterator[tuple[int, Term]]:
         raise ValueError(f"Line {lone_lines[0]} of {path} is not a dictionary row, as the others are. Remove it.")
 
 
+def _is_sudachi_row(cells: list[str]) -> bool:
+    """It has 18 or 19 cells, and perhaps empty ones after them. ipadic's rows have 13, and UniDic's 21 or more."""
+    return len(cells) in (18, 19) or (len(cells) > 19 and any(cells[13:19]) and not any(cells[19:]))
+
+
 def _sudachi_term(row: dict[str, str]) -> Term:
     if row.get("leftid") == "-1":  # Sudachi never looks such a row up: it is only a part of other rows
         return Term("")
+    if reference := _SUDACHI_REFERENCE.fullmatch(row.get("normalizedform", "")):
+        row = row | {"normalizedform": reference[1]}
+    row = {name: _SUDACHI_ESCAPE.sub(lambda code: chr(int(code[1] or code[2], 16)), cell) for name, cell in row.items()}
     key, headword = row.get("indexform", ""), row.get("headword", "")
     return described(
-        headword if headword.lower() == key else key,  # Sudachi's keys are in lower case
+        headword if nfkc(headword).lower() == nfkc(key).lower() else key,  # Sudachi's keys are in lower case
         (row[name] for name in _SUDACHI_COLUMNS[5:11] if name in row),
         row.get("readingform", ""),
-        row.get("normalizedform", "").partition(",")[0],
+        row.get("normalizedform", ""),
     )

@@ -1,5 +1,6 @@
 import pytest
 
+from jatok.word.terms import Term, load_terms
 from jatok.word.user_words import read_terms
 
 TERMS = ["２型糖尿病", "New York", "主務省令"]
@@ -25,8 +26,27 @@ def test_files_as_users_save_them(tmp_path, name, content):
 
 
 def test_a_plain_list_keeps_commas_and_quotes(tmp_path):
-    (tmp_path / "a.txt").write_text('1,000,000,000,000円\n"引用"\n#タグ\n', "utf-8")
-    assert read_terms(tmp_path / "a.txt") == ["1,000,000,000,000円", '"引用"', "#タグ"]
+    (tmp_path / "a.txt").write_text('1,000,000,000,000円\n"引用"\n#タグ\n(;;;;)\n(,,,,)\n', "utf-8")
+    assert read_terms(tmp_path / "a.txt") == ["1,000,000,000,000円", '"引用"', "#タグ", "(;;;;)", "(,,,,)"]
+
+
+@pytest.mark.parametrize(
+    ("key", "headword", "normalized", "end", "text", "expected"),
+    [
+        ('"1,2-x"', '"1,2-X"', '"1,2-エックス"', "", "1,2-X", "1,2-エックス"),
+        ('"1,1,1-x"', '"1,1,1-X"', '"1,1,1-エックス"', "", "1,1,1-X", "1,1,1-エックス"),
+        ("1\\u002c2", "1\\u{2c}2", "1\\u002C2号", "", "1,2", "1,2号"),
+        ("附属", "附属", '"付属,名詞,普通名詞,一般,*,*,*,フゾク"', "", "附属", "付属"),
+        ("附属", "附属", '"付属,4,フゾク"', "", "附属", "付属"),
+        ("abc錠", "ＡＢＣ錠", "ＡＢＣ錠", "", "ＡＢＣ錠", ""),
+        ("附属", "附属", "付属", ",*,,", "附属", "付属"),
+    ],
+)
+def test_the_cells_of_sudachis_row(tmp_path, key, headword, normalized, end, text, expected):
+    """As SudachiPy's builders read them."""
+    row = f"{key},1,1,5000,{headword},名詞,固有名詞,一般,*,*,*,ヨミ,{normalized},*,A,*,*,*{end}"
+    (tmp_path / "a.csv").write_text(row, "utf-8")
+    assert load_terms(tmp_path / "a.csv") == [Term(text, ("名詞", "固有名詞", "一般", "*", "*", "*"), "ヨミ", expected)]
 
 
 @pytest.mark.parametrize(
