@@ -65,7 +65,7 @@ def extend_tokenizer(
     workers = Workers(num_threads, None, progress)
     given = [] if user_words is None else load_terms(user_words)
     words = old.words if user_words is None else with_user_words(old.words, given)
-    entries = _entries_for_terms(old, [term.text for term in given], add)
+    entries = _entries_for_terms(old, words, [term.text for term in given], add)
 
     with readable_again(source) as source:
         if not (counts := _word_counts(old, words, source, workers)):
@@ -98,12 +98,11 @@ def _check_can_be_extended(pipeline: Pipeline, compounds: bool) -> None:
         raise ValueError("`compounds` needs a WordPiece model whose words come from MeCab or Sudachi. Leave it out.")
 
 
-def _entries_for_terms(pipeline: Pipeline, terms: list[str], add: int) -> list[str]:
+def _entries_for_terms(pipeline: Pipeline, words: WordTokenizer, terms: list[str], add: int) -> list[str]:
     """Each term as WordPiece will see it. A character model has no entries for words."""
     if pipeline.config.subword_tokenizer_type != "wordpiece":
         return []
-    text = pipeline.words.normalizer().function("\n".join(terms))
-    parts = dict.fromkeys((text.lower() if pipeline.words.do_lower_case else text).split())
+    parts = dict.fromkeys(part for term in terms for word in words.tokenize(term) for part in word.split())
     entries = [part for part in parts if len(part) <= MAX_WORD_CHARS and pipeline.vocabulary.id_of(part) is None]
     if len(entries) > add:
         raise ValueError(f"The `user_words` need {len(entries):,} new entries. Raise `add` to at least that.")

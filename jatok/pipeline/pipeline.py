@@ -23,6 +23,7 @@ from jatok.system.threads import map_in_threads
 from jatok.text.added_tokens import AddedTokens
 from jatok.text.limits import as_plain_text
 from jatok.word.base import WordTokenizer
+from jatok.word.user_words import check_for_character_model
 
 R = TypeVar("R")
 
@@ -42,6 +43,8 @@ class Pipeline:
     """
 
     def __init__(self, config: Config, model: SubwordModel, words: WordTokenizer) -> None:
+        if config.cuts_into_characters:
+            check_for_character_model(words)
         self.config = config
         self.model = model
         self.words = words
@@ -62,8 +65,8 @@ class Pipeline:
     def for_words(config: Config, words: WordTokenizer) -> "Pipeline":
         """A pipeline to `segment` with, whose vocabulary is only the special tokens."""
         model = SubwordModel(config.special_tokens)
-        config = replace(config, subword_tokenizer_type="character").with_special_tokens_added(model)
-        return Pipeline(config, model, words)
+        config = replace(config, subword_tokenizer_type="character", do_subword_tokenize=False)
+        return Pipeline(config.with_special_tokens_added(model), model, words)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Pipeline, (self.config, self.model, self.words)

@@ -111,8 +111,6 @@ def _python_nfkc(known: Collection[str]) -> list[Normalizer]:
 def _mecab_whitespace(words: MecabWordTokenizer) -> list[str]:
     if not words.normalize_text:
         raise _needs_words("each of MeCab's words is normalised by itself")
-    if words.has_spaced_terms():
-        raise _needs_words("one of its `user_words` holds a space")
     tables = words._mecab.tables
     if tables is None or tables.surfaces_hold_whitespace:
         raise _needs_words("only MeCab can tell which whitespace this dictionary keeps")

@@ -94,6 +94,10 @@ class Config:
         return (*self.named_tokens.values(), *self.other_special_tokens)
 
     @property
+    def cuts_into_characters(self) -> bool:
+        return bool(self.do_subword_tokenize) and self.subword_tokenizer_type == "character"
+
+    @property
     def word_options(self) -> JsonObject:
         """`mecab_kwargs` or its like, for this word tokenizer."""
         if self.word_tokenizer_type == sudachitra.WORD_TYPE:

@@ -17,6 +17,7 @@ from jatok.word import store
 from jatok.word.mecab import portable as mecab
 from jatok.word.mecab.opening import FOLDER_FILES
 from jatok.word.sudachi import portable as sudachi
+from jatok.word.term_dictionary import TERMS_OPTION
 
 _WITH_PATHS = {
     "mecab_kwargs": mecab.with_paths,
@@ -45,6 +46,17 @@ def located(settings: JsonMapping, overrides: JsonMapping, files: ModelFiles) ->
         return path
 
     return {name: _WITH_PATHS[name](settings[name], locate)}
+
+
+def with_saved_terms(saved: JsonMapping, overrides: JsonMapping, files: ModelFiles) -> JsonObject:
+    """The overrides. `mecab_kwargs` or its like replaces the saved one whole, but should not lose the model's terms."""
+    kept = dict(overrides)
+    for name in _WITH_PATHS.keys() & saved.keys() & overrides.keys():
+        options, given = saved[name], overrides[name] or {}
+        if isinstance(options, dict) and TERMS_OPTION in options and isinstance(given, Mapping):
+            terms = {**saved, name: {TERMS_OPTION: options[TERMS_OPTION]}}
+            kept[name] = given if TERMS_OPTION in given else {**given, **located(terms, {}, files).get(name, {})}
+    return kept
 
 
 def _fetch(name: str, files: ModelFiles) -> Path:

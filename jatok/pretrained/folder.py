@@ -38,6 +38,8 @@ def read_folder(files: ModelFiles, overrides: JsonMapping, has_word: bool) -> tu
     if "added_tokens_decoder" not in settings:
         settings |= read_json(files.find("special_tokens_map.json"))
         settings["added_tokens_decoder"] = _old_added_tokens(_parse(settings | dict(overrides), files), files)
+    if not has_word:
+        overrides = dictionaries.with_saved_terms(settings, overrides, files)
     settings |= overrides
     kind = subword_type(_parse(settings, files).subword_tokenizer_type)
     is_chosen = has_word or overrides.get("word_tokenizer_type") or overrides.get("do_word_tokenize") is False

@@ -14,13 +14,15 @@ from jatok.word.choices import WordChoice, of_type, resolve_name
 from jatok.word.engines import Engine, NoLattice
 from jatok.word.snapshot import has_replaced_parts
 from jatok.word.store import Content
-from jatok.word.user_words import UserWords, with_user_words
+from jatok.word.term_dictionary import TERMS_OPTION
+from jatok.word.user_words import UserWords, check_for_character_model, with_user_words
 
 
 def open_words(
     config: Config, word: WordChoice | None, engine: Engine, user_words: UserWords | None = None
 ) -> tuple[Config, WordTokenizer]:
     """The word tokenizer, and the settings with it written in."""
+    had_terms = any(_has_terms(own) for own in (config.word_options, config.mecab_kwargs, config.sudachi_kwargs))
     if not isinstance(word, WordTokenizer):
         if word is not None:
             config = config.with_words(*resolve_name(word))
@@ -40,6 +42,10 @@ def open_words(
             return config, word  # it has no settings of its own, and the others stay as they were written
     if user_words is not None:
         word = with_user_words(word, user_words)
+    if config.cuts_into_characters:
+        check_for_character_model(word)  # now, as the drop-in class makes its pipeline only at the first call
+    if had_terms and not _has_terms(word.options()):
+        say_once("this model's own terms are not joined, as its word tokenizer is replaced. Give them as `user_words`.")
     config = config.with_word_tokenizer(word)
     if config.dictionary_version != word.dictionary_version():
         say_once(
@@ -48,6 +54,10 @@ def open_words(
             f"install {config.dictionary_version}."
         )
     return config, word
+
+
+def _has_terms(options: JsonMapping | None) -> bool:
+    return bool(options and options.get(TERMS_OPTION))
 
 
 def _open_sudachi(options: JsonMapping, engine: Engine) -> WordTokenizer:

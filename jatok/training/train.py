@@ -28,7 +28,7 @@ from jatok.training.usage import uses_by_id
 from jatok.training.word_counts import WordCounts
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, word_tokenizer
-from jatok.word.user_words import UserWords, with_user_words
+from jatok.word.user_words import UserWords, check_for_character_model, with_user_words
 
 _FIRST_IDS = ("pad_token", "unk_token", "cls_token", "sep_token", "mask_token")
 
@@ -84,6 +84,8 @@ def train(corpus: Corpus, words: WordTokenizer, options: TrainOptions, workers: 
     if words.do_lower_case and words.type_name in ("basic", "none"):
         cause = "would strip dakuten" if words.type_name == "basic" else "does nothing"
         raise ValueError(f"Lower-casing with `word={words.type_name!r}` {cause}. Use MeCab or Sudachi.")
+    if options.algorithm == "character":
+        check_for_character_model(words)  # before the work is done, not after
     first = [base.named_tokens.get(name) or Config().named_tokens[name] for name in _FIRST_IDS]
     specials = list(dict.fromkeys((*first, *base.special_tokens, *options.special_tokens)))
     named = base.named_tokens | dict(zip(_FIRST_IDS, first, strict=True))

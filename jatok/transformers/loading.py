@@ -71,7 +71,10 @@ def with_dictionaries(found: Mapping[str, str | None], source: PathName, given: 
     if (config_file := found.get("tokenizer_config_file")) is None:
         return dict(given)
     settings, files = read_json(Path(config_file)), _files_beside(Path(config_file), source, given)
-    located = dictionaries.located(settings, given, files) if given.get("word") is None else {}
+    located: JsonObject = {}
+    if given.get("word") is None:
+        given = dictionaries.with_saved_terms(settings, given, files)
+        located = dictionaries.located(settings, given, files)
     # transformers hands every saved setting to the constructor, where these would name files outside the model.
     ignored = ("user_words",) if files.is_folder else ("user_words", "word", *FILE_NAMES)
     tokens_file = None if files.is_folder else found.get("special_tokens_map_file")

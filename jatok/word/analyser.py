@@ -62,9 +62,9 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
         arguments: JsonObject = {**self._arguments(), TERMS_OPTION: str(compiled)}
         return type(self)(**arguments)
 
-    def has_spaced_terms(self) -> bool:
-        """Whether a term holds whitespace, which then stays inside its word."""
-        return self._terms is not None and self._terms.holds_whitespace
+    def spaced_term(self) -> str | None:
+        """One of the terms that hold whitespace, which stays inside their words."""
+        return self._terms.spaced if self._terms else None
 
     def _finder(self, terms: TermDictionary) -> TermFinder:
         return terms.any_case_finder if self._ignores_case() else terms.exact_finder

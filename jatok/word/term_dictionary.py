@@ -51,7 +51,7 @@ class TermDictionary:
         self.files = OpenedFiles([path])
         self.terms = sorted(read(path))
         self.longest = max((len(term.text.lower()) for term in self.terms), default=0)
-        self.holds_whitespace = any(len(term.text.split()) != 1 for term in self.terms)
+        self.spaced = next((term.text for term in self.terms if len(term.text.split()) != 1), None)
 
     @computed_once
     def exact_finder(self) -> TermFinder:

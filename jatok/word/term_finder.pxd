@@ -5,7 +5,7 @@ from jatok.flat.spans cimport Span
 from jatok.flat.trie cimport Trie
 from jatok.word.splitters cimport Separators
 
-cdef int MISSING, ROOT, UNKNOWN_WORD, WORD
+cdef int MISSING, ROOT, UNKNOWN_WORD, WORD, _LONGEST_PARTICLE
 cdef Separators _GAPS
 
 

@@ -1,6 +1,6 @@
 """Finds a user's terms among the words of a text. A term is made of whole words, so it never cuts one.
 
-The exception is an unknown word, which is only the analyser's guess, and may have swallowed the punctuation or the
+The exception is an unknown word, which is only the analyser's guess, and may have swallowed the sign or the
 particle beside a term. ipadic takes the ++) of (C++) for one word, and ぴえんだ too.
 """
 
@@ -15,16 +15,32 @@ from jatok.flat.trie import Trie
 from jatok.flat.trie_tables import MISSING, ROOT, TrieTables
 from jatok.word.splitters import Segment, Separators
 
-_BEFORE_NOUNS = tuple("がのをにへとでやはも")
-_AFTER_NOUNS = (*_BEFORE_NOUNS, "か", "だ", "な", "って")
+# The particles and the like that often stand beside a noun.
+_BEFORE_NOUNS = (*"がのをにへとでやはも", "から", "まで", "より")
+_AFTER_NOUNS = (
+    *_BEFORE_NOUNS,
+    *"かだなねよ",
+    "って",
+    "じゃ",
+    "しか",
+    "さえ",
+    "こそ",
+    "ほど",
+    "ばかり",
+    "くらい",
+    "ぐらい",
+)
+_LONGEST_PARTICLE = max(map(len, _AFTER_NOUNS))
 
 
-def _is_punctuation(char: str) -> bool:
-    return unicodedata.category(char).startswith("P")
+def _is_sign(char: str) -> bool:
+    """Punctuation or a symbol, but none that belongs to the character before it, as an emoji's skin tone does."""
+    category = unicodedata.category(char)
+    return category[0] in "PS" and category != "Sk"
 
 
 # The characters beside which a term might cut an unknown word.
-_GAPS = Separators(lambda char: _is_punctuation(char) or any(particle[0] == char for particle in _AFTER_NOUNS))
+_GAPS = Separators(lambda char: _is_sign(char) or char in "".join(_AFTER_NOUNS))
 
 
 class TermFinder:
@@ -138,11 +154,12 @@ def _may_cut(sheet: Sheet, at: int, edge: int, starts_term: bool) -> bool:
     span = sheet.spans.data[at]
     if span.kind != UNKNOWN_WORD or edge <= span.begin:
         return False
-    before, after = chr(sheet.chars.data[edge - 1]), sheet.text(edge, min(edge + 2, span.end))
-    if _is_punctuation(before if starts_term else after[0]):
+    before = sheet.text(max(edge - _LONGEST_PARTICLE, span.begin), edge)
+    after = sheet.text(edge, min(edge + _LONGEST_PARTICLE, span.end))
+    if _is_sign(before[len(before) - 1] if starts_term else after[0]):
         # Neither !! nor the point of Sudachi's 1.2 is a gap between words.
-        return before != after[0] and not chr(sheet.chars.data[span.begin]).isnumeric()
-    return before in _BEFORE_NOUNS if starts_term else after.startswith(_AFTER_NOUNS)
+        return not before.endswith(after[0]) and not chr(sheet.chars.data[span.begin]).isnumeric()
+    return before.endswith(_BEFORE_NOUNS) if starts_term else after.startswith(_AFTER_NOUNS)
 
 
 def _note_edge(edges: dict[int, list[int]], sheet: Sheet, at: int, edge: int) -> None:

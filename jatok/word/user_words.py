@@ -8,7 +8,14 @@ from jatok.word.base import WordTokenizer
 from jatok.word.snapshot import has_replaced_parts
 from jatok.word.terms import MAX_TERM_CHARS, Term, UserWords, load_terms
 
-__all__ = ["UserWords", "read_terms", "takes_terms", "with_usable_words", "with_user_words"]
+__all__ = [
+    "UserWords",
+    "check_for_character_model",
+    "read_terms",
+    "takes_terms",
+    "with_usable_words",
+    "with_user_words",
+]
 
 _TERMS_SHOWN = 10
 
@@ -64,6 +71,14 @@ def with_usable_words(words: WordTokenizer, terms: list[str]) -> tuple[WordToken
             return with_user_words(words, terms), terms
         except UnusableTerms as error:
             terms = [term for term in terms if term not in error.terms]
+
+
+def check_for_character_model(words: WordTokenizer) -> None:
+    if isinstance(words, AnalyserWordTokenizer) and (term := words.spaced_term()):
+        raise ValueError(
+            f"A character model would give the space in {term!r} an id, which it has not been trained on. "
+            "Take the terms that hold a space out of `user_words`."
+        )
 
 
 def _refuse(terms: list[str]) -> None:

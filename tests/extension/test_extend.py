@@ -74,6 +74,13 @@ def test_user_words_become_words_and_entries(small):
         jatok.extend_tokenizer(["花子"], small, add=1, user_words=["主務省令", "２型"])
 
 
+def test_a_terms_entry_has_the_spelling_that_the_word_tokenizer_gives(small):
+    words = jatok.word_tokenizer("sudachi-a", sudachi_projection="reading")
+    old = jatok.Tokenizer.from_pretrained(small, word=words)
+    tokenizer = jatok.extend_tokenizer(["花子"], old, add=1, user_words=["主務省令"])
+    assert new_entries(tokenizer) == tokenizer.tokenize("主務省令") == ["シュムショウレイ"]
+
+
 @pytest.mark.parametrize("word", ["ipadic", "unidic-lite", "sudachi-a"])
 def test_compounds(small, word):
     old = jatok.Tokenizer.from_pretrained(small, word=word)

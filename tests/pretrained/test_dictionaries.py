@@ -7,6 +7,7 @@ import pytest
 import unidic_lite
 
 import jatok
+from jatok.system.notices import say_once
 from jatok.word.sudachi.settings import read_settings
 from tests import hub, support
 from tests.word.mecab.dictionaries import random_dictionary, user_dictionary
@@ -80,6 +81,23 @@ def test_saving_again_removes_only_stale_dictionaries(plain, kind, tmp_path):
     kind.from_pretrained(plain).save_pretrained(tmp_path)
     assert not carried(tmp_path) and theirs.exists()
     assert kind.from_pretrained(tmp_path).tokenize(TEXT) == ["東京", "都", "の", "株式", "会社"]
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_other_options_keep_a_folders_terms_and_another_word_tokenizer_says_that_it_does_not(
+    plain, kind, tmp_path, caplog
+):
+    def tokens(**options):
+        return kind.from_pretrained(tmp_path, **options).tokenize("東京都の")
+
+    kind.from_pretrained(plain, user_words=["東京都の"]).save_pretrained(tmp_path)
+    say_once.cache_clear()
+    for options in (None, {"mecab_dic": "unidic_lite"}, {"mecab_dic": "ipadic"}):
+        assert tokens(mecab_kwargs=options) == ["東京都の"]
+    assert tokens(mecab_kwargs={"term_dictionary": None}) == ["東京", "都", "の"]
+    assert "own terms" not in caplog.text
+    assert tokens(word="ipadic") == ["東京", "都", "の"]
+    assert "own terms are not joined" in caplog.text
 
 
 @pytest.mark.parametrize("kind", CLASSES)

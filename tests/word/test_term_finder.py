@@ -85,7 +85,10 @@ def test_a_word_that_crosses_the_edge_stays(name, term, text):
         ("ipadic", ["C++"], "( C++ ) と C++ 、"),
         ("ipadic", ["けいおん!"], "「 けいおん! 」 が"),
         ("ipadic", ["けいおん!"], "けい おん !!"),
+        ("ipadic", ["C++"], "< C++ > と C++ → Rust"),
         ("ipadic", ["ぴえん"], "ぴえん だ"),
+        ("ipadic", ["ぴえん"], "ぴえん まで"),
+        ("ipadic", ["👍"], "👍🏽"),
         ("ipadic", ["ぴえん"], "もう ぴえん って 感じ"),
         ("ipadic", ["ロキソニン"], "ロキソニン ・ カロナール"),
         ("ipadic", ["ロキソニン", "カロナール錠"], "ロキソニン ・ カロナール錠"),
@@ -154,15 +157,16 @@ def test_truncation_does_not_stop_the_search_too_early(name, tmp_path):
     assert tokenizer(f"{term}、" * 3000, truncation=True, max_length=1002).input_ids == [2, *[5, 6] * 500, 3]
 
 
-def test_a_character_model_keeps_the_space_in_a_term_on_every_call(tmp_path):
+@pytest.mark.parametrize("kind", [jatok.Tokenizer, jatok.BertJapaneseTokenizer])
+def test_a_character_model_refuses_a_term_with_a_space(kind, tmp_path):
     settings = {**support.IPADIC, "subword_tokenizer_type": "character"}
-    model = support.write_model(tmp_path / "model", [*support.SPECIALS, "a", "b"], **settings)
-    tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(model, user_words=["a b"])
-    assert (
-        tokenizer("a b a").input_ids == tokenizer("a b a", return_offsets_mapping=True).input_ids == [2, 5, 1, 6, 5, 3]
-    )
-    with pytest.raises(ValueError, match="holds a space"):
-        jatok.Tokenizer.from_pretrained(model, user_words=["a b"]).export(tmp_path / "exported")
+    model = support.write_model(tmp_path / "model", [*support.SPECIALS, "a", "1"], **settings)
+    assert kind.from_pretrained(model, user_words=["a1"]).tokenize("a1 a") == ["a", "1", "a"]
+    with pytest.raises(ValueError, match="the space in 'a 1'"):
+        kind.from_pretrained(model, user_words=["a1", "a 1"])
+    with pytest.raises(ValueError, match="the space in 'a 1'"):
+        jatok.train_tokenizer(["a 1"], algorithm="character", user_words=["a 1"])
+    assert jatok.train_tokenizer(["a 1"], user_words=["a 1"]).tokenize("a 1") == ["a", "1"]
 
 
 @pytest.fixture(scope="module")

@@ -89,7 +89,7 @@ class MecabWordTokenizer(AnalyserWordTokenizer):
         self._at_whitespace = None
         if self._lattices is None:
             self._read_nodes("", "surface")  # refuses a damaged file now, not at the first text
-        elif (tables := self._mecab.tables) and not (tables.surfaces_hold_whitespace or self.has_spaced_terms()):
+        elif (tables := self._mecab.tables) and not tables.surfaces_hold_whitespace:
             self._at_whitespace = SeparatorSplitter(Separators(tables.is_whitespace))
 
     @property

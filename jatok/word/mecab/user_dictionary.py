@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from jatok.word.mecab.files import Dictionary, MecabError
+from jatok.word.mecab.files import Connections, Lexicon, MecabError
 from jatok.word.term_dictionary import IDS_AND_COST
 from jatok.word.terms import NOT_GIVEN, Term, described
 
@@ -27,9 +27,9 @@ def compile_terms(system_folder: Path, terms: Iterable[Term]) -> bytes:
 
 
 def read_terms(system_folder: Path, path: Path) -> list[Term]:
-    dictionary = Dictionary(system_folder, (path,))
-    lexicon = dictionary.lexicons[-1]
-    lexicon.check(dictionary.connections)
+    """The file may have been compiled for another system dictionary, as the search never reads it."""
+    lexicon = Lexicon(path)
+    lexicon.check(Connections(system_folder / "matrix.bin"))
     keys = lexicon.keys()
     features = csv.reader(map(lexicon.features, keys.firsts.tolist()))
     return [described(text, cells) for text, cells in zip(keys.texts(), features, strict=True)]

@@ -72,8 +72,8 @@ def read_terms(path: Path) -> list[Term]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         start, size = read_blocks(data)[b"TrieIndex"] if data[: len(NEW_FORMAT)] == NEW_FORMAT else _old_trie(data)
         units = np.frombuffer(data[start : start + size], "<u4")
-    words = {text: look_up(text)[0] for text in SurfaceTrie(path, units).keys()[0].split("\0")[:-1]}
-    return [described(t, w.part_of_speech(), w.reading_form(), w.normalized_form()) for t, w in words.items()]
+    words = ((text, look_up(text)[0]) for text in SurfaceTrie(path, units).keys()[0].split("\0")[:-1])
+    return [described(text, w.part_of_speech(), w.reading_form(), w.normalized_form()) for text, w in words]
 
 
 def _old_trie(data: mmap.mmap) -> tuple[int, int]:
