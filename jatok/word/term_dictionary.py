@@ -1,7 +1,7 @@
 """A user's terms, as a user dictionary that the analyser's own builder has compiled.
 
-The analyser does not search this dictionary. A search can only weigh a term against other words, and with any cost
-the term would sometimes cut one of them. So `TermFinder` joins the words that the search gives without it.
+The analyser does not search this dictionary. A search can only weigh a term against other words, and whichever
+cost the term had, it would sometimes cut one. So `TermFinder` joins the words that the search gives without it.
 """
 
 import os

@@ -17,19 +17,8 @@ from jatok.word.splitters import Segment, Separators
 
 # The particles and the like that often stand beside a noun.
 _BEFORE_NOUNS = (*"がのをにへとでやはも", "から", "まで", "より")
-_AFTER_NOUNS = (
-    *_BEFORE_NOUNS,
-    *"かだなねよ",
-    "って",
-    "じゃ",
-    "しか",
-    "さえ",
-    "こそ",
-    "ほど",
-    "ばかり",
-    "くらい",
-    "ぐらい",
-)
+_OF_EXTENT = ("しか", "さえ", "こそ", "ほど", "ばかり", "くらい", "ぐらい")
+_AFTER_NOUNS = (*_BEFORE_NOUNS, *_OF_EXTENT, *"かだなねよ", "って", "じゃ")
 _LONGEST_PARTICLE = max(map(len, _AFTER_NOUNS))
 
 
