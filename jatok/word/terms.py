@@ -25,6 +25,11 @@ _SUDACHI_COLUMNS = (
     *("indexform", "leftid", "rightid", "cost", "headword"),
     *("pos1", "pos2", "pos3", "pos4", "pos5", "pos6", "readingform", "normalizedform"),
 )
+_LEAST_SUDACHI_CELLS = 18
+_SUDACHI_TAGS = (
+    *("名詞", "代名詞", "形状詞", "連体詞", "副詞", "接続詞", "感動詞", "動詞"),
+    *("形容詞", "助動詞", "助詞", "接頭辞", "接尾辞", "記号", "補助記号", "空白"),
+)
 _SUDACHI_ESCAPE = re.compile(r"\\u(?:([0-9a-fA-F]{4})|\{(10[0-9a-fA-F]{4}|0?[0-9a-fA-F]{1,5})\})")
 # In the place of a normalised form, SudachiPy 0.7 takes another word: its text, part of speech and reading.
 _SUDACHI_REFERENCE = re.compile(r"([^,]+),(?:\d+|(?:[^,]+,){5}[^,]+),[ァ-ヿ*]*(?:,[^,]*)?")
@@ -105,7 +110,7 @@ def _read_file(name: PathName) -> list[tuple[int, Term]]:
     for number, line in enumerate(lines, 1):
         if "," not in line and _ANALYSER_ROW.match(line.replace(";", ",")):
             raise ValueError(f"Line {number} of {path} has semicolons between its cells. Save it with commas.")
-    if not path.lower().endswith(".csv") and not any(map(_ANALYSER_ROW.match, lines)):
+    if not path.lower().endswith(".csv") and not any(map(_is_dictionary_line, lines)):
         return list(enumerate(map(Term, lines), 1))
     try:
         return list(_read_rows(path, text))
@@ -113,34 +118,54 @@ def _read_file(name: PathName) -> list[tuple[int, Term]]:
         raise ValueError(f"{path} is not valid CSV ({error}). Check its quotation marks.") from None
 
 
+def _is_dictionary_line(line: str) -> bool:
+    cells = line.split(",")
+    return bool(_ANALYSER_ROW.match(line)) or _is_header(cells) or _is_sudachi_row(cells)
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return [cell.lower().replace("_", "").strip() for cell in cells]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"indexform", "leftid"} <= {*_column_names(cells)}
+
+
 def _read_rows(path: str, text: str) -> Iterator[tuple[int, Term]]:
     header: list[str] = []
     lone_lines, has_full_rows = [], False
     rows = csv.reader(io.StringIO(text), strict=True, skipinitialspace=True)
     for cells in rows:
-        names = [cell.lower().replace("_", "").strip() for cell in cells]
-        has_full_rows |= any(names[1:])
-        if {"indexform", "leftid"} <= {*names}:
-            header = names
-        elif not "".join(cells[1:]).strip():  # a plain list, as a spreadsheet saves it
-            lone_lines += [rows.line_num] if any(names) else []
+        is_full = bool("".join(cells[1:]).strip())
+        has_full_rows |= is_full
+        if _is_header(cells):
+            header = _column_names(cells)
+        elif not is_full:  # a plain list, as a spreadsheet saves it
+            lone_lines += [rows.line_num] if "".join(cells).strip() else []
             yield rows.line_num, Term("".join(cells[:1]))
-        elif not header and not _NUMBERS.match(",".join(cells[1:])):
+        elif header or _is_sudachi_row(cells):
+            yield rows.line_num, _sudachi_term(dict(zip(header or _SUDACHI_COLUMNS, cells, strict=False)))
+        elif _NUMBERS.match(",".join(cells[1:])) and not cells[4][:1].isdigit():  # unlike 1,2,3,7,8-PeCDD
+            yield rows.line_num, described(cells[0], cells[4:10])
+        else:
             raise ValueError(
                 f"Line {rows.line_num} of {path} is neither one term nor a row of a MeCab or Sudachi dictionary. "
                 "Keep only the column of terms, without a heading, and put a term with a comma in quotation marks."
             )
-        elif header or _is_sudachi_row(cells):
-            yield rows.line_num, _sudachi_term(dict(zip(header or _SUDACHI_COLUMNS, cells, strict=False)))
-        else:
-            yield rows.line_num, described(cells[0], cells[4:10])
     if lone_lines and has_full_rows:  # it may be a title or a comment
         raise ValueError(f"Line {lone_lines[0]} of {path} is not a dictionary row, as the others are. Remove it.")
 
 
 def _is_sudachi_row(cells: list[str]) -> bool:
-    """It has 18 or 19 cells, and perhaps empty ones after them. ipadic's rows have 13, and UniDic's 21 or more."""
-    return len(cells) in (18, 19) or (len(cells) > 19 and any(cells[13:19]) and not any(cells[19:]))
+    """It has the term again where MeCab's has the part of speech. MeCab's rows, too, can have any number of cells."""
+    if len(cells) < _LEAST_SUDACHI_CELLS or not _NUMBERS.match(",".join(cells[1:])):
+        return False
+    return _folded(cells[4]) == _folded(cells[0]) or (cells[5] in _SUDACHI_TAGS and cells[4] not in _SUDACHI_TAGS)
+
+
+def _folded(text: str) -> str:
+    """As Sudachi writes the key by which it looks a word up."""
+    return nfkc(text).lower()
 
 
 def _sudachi_term(row: dict[str, str]) -> Term:
@@ -151,7 +176,7 @@ def _sudachi_term(row: dict[str, str]) -> Term:
     row = {name: _SUDACHI_ESCAPE.sub(lambda code: chr(int(code[1] or code[2], 16)), cell) for name, cell in row.items()}
     key, headword = row.get("indexform", ""), row.get("headword", "")
     return described(
-        headword if nfkc(headword).lower() == nfkc(key).lower() else key,  # Sudachi's keys are in lower case
+        headword if _folded(headword) == _folded(key) else key,
         (row[name] for name in _SUDACHI_COLUMNS[5:11] if name in row),
         row.get("readingform", ""),
         row.get("normalizedform", ""),
