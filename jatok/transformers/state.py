@@ -1,7 +1,8 @@
 """Works out a pipeline from the drop-in class's attributes, which programs change freely."""
 
 import copy
-from collections.abc import Iterable, Mapping
+import pickle
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -47,6 +48,12 @@ _READ_BY_DERIVE = frozenset(
     )
 )
 _TOKEN_ATTRIBUTES = ("_token", "_token_id", "_tokens", "_tokens_ids")
+# What transformers edits in place, in either version, and how to copy all of it that is edited.
+_CHANGED_IN_PLACE: dict[str, Callable[[object], object]] = {
+    **dict.fromkeys(("_added_tokens_encoder", "_added_tokens_decoder", "_extra_special_tokens"), copy.copy),
+    **dict.fromkeys(("_special_tokens_map", "deprecation_warnings"), copy.deepcopy),
+    "tokens_trie": lambda trie: pickle.loads(pickle.dumps(trie)),  # a dict for each character, where deepcopy is slow
+}
 
 
 def changes_pipeline(attribute: str) -> bool:
@@ -91,10 +98,7 @@ def held_still(tokenizer: "BertJapaneseTokenizer") -> dict[str, object]:
     """The attributes, for a copy or a pickle to walk through while another thread goes on adding tokens."""
     with CHANGING:
         state = vars(tokenizer).copy()
-        state |= {name: copy.copy(value) for name, value in state.items() if type(value) in (dict, list)}
-        if "tokens_trie" in state:  # dicts within dicts
-            state["tokens_trie"] = copy.deepcopy(state["tokens_trie"])
-        return state
+        return state | {name: copier(state[name]) for name, copier in _CHANGED_IN_PLACE.items() if name in state}
 
 
 def config_of(tokenizer: "BertJapaneseTokenizer") -> Config:

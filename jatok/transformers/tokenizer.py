@@ -147,7 +147,8 @@ class BertJapaneseTokenizer(Base):  # type: ignore[misc]
     def __copy__(self: T) -> T:
         """Shares the added and special tokens, as a shallow copy of the original does."""
         other = object.__new__(type(self))
-        other.__setstate__(dict(vars(self)))
+        is_ours = type(self).__getstate__ is BertJapaneseTokenizer.__getstate__
+        other.__setstate__(dict(vars(self)) if is_ours else self.__getstate__())
         return other
 
     def __setstate__(self, state: dict[str, object]) -> None:
