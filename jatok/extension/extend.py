@@ -15,6 +15,7 @@ from jatok.pipeline.pipeline import Pipeline
 from jatok.subword.vocabulary import MAX_WORD_CHARS
 from jatok.system.arguments import whole_number
 from jatok.system.locations import PathName
+from jatok.text.normalize import nfkc
 from jatok.tokenizer import AnyTokenizer, Tokenizer, pipeline_of
 from jatok.training.alphabet import split_on_whitespace
 from jatok.training.output import as_output, check_output, save
@@ -99,10 +100,9 @@ def _check_can_be_extended(pipeline: Pipeline, compounds: bool) -> None:
 
 
 def _entries_for_terms(pipeline: Pipeline, words: WordTokenizer, terms: list[str], add: int) -> list[str]:
-    """Each term as WordPiece will see it. A character model has no entries for words."""
-    if pipeline.config.subword_tokenizer_type != "wordpiece":
-        return []
-    parts = dict.fromkeys(part for term in terms for word in words.tokenize(term) for part in word.split())
+    """Each term as WordPiece will see it or, for a character model, its characters."""
+    spelled = " ".join(word for term in terms for word in words.tokenize(term))
+    parts = dict.fromkeys("".join(nfkc(spelled).split()) if pipeline.config.cuts_into_characters else spelled.split())
     entries = [part for part in parts if len(part) <= MAX_WORD_CHARS and pipeline.vocabulary.id_of(part) is None]
     if len(entries) > add:
         raise ValueError(f"The `user_words` need {len(entries):,} new entries. Raise `add` to at least that.")

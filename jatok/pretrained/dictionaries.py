@@ -55,7 +55,8 @@ def with_saved_terms(saved: JsonMapping, overrides: JsonMapping, files: ModelFil
         options, given = saved[name], overrides[name] or {}
         if isinstance(options, dict) and TERMS_OPTION in options and isinstance(given, Mapping):
             terms = {**saved, name: {TERMS_OPTION: options[TERMS_OPTION]}}
-            kept[name] = given if TERMS_OPTION in given else {**given, **located(terms, {}, files).get(name, {})}
+            if given.get(TERMS_OPTION, options[TERMS_OPTION]) == options[TERMS_OPTION]:
+                kept[name] = {**given, **located(terms, {}, files).get(name, {})}
     return kept
 
 

@@ -71,6 +71,10 @@ def _open_sudachi(options: JsonMapping, engine: Engine) -> WordTokenizer:
 
 def without_paths(config: Config, words: object) -> tuple[Config, dict[str, Content]]:
     """The settings with each dictionary file named after its content, and those files."""
+    has_dictionaries = config.word_tokenizer_type in ("mecab", "sudachi", sudachitra.WORD_TYPE)
+    if has_dictionaries and config.do_word_tokenize and not isinstance(words, WordTokenizer | None):
+        # A program has assigned an object that cannot be saved, so the folder gets the one that its settings describe.
+        words = of_type(config.word_tokenizer_type, config.word_options)
     if not isinstance(words, AnalyserWordTokenizer) or not config.word_options:
         return config, {}
     options, files = words.packed()

@@ -74,6 +74,11 @@ def test_user_words_become_words_and_entries(small):
         jatok.extend_tokenizer(["花子"], small, add=1, user_words=["主務省令", "２型"])
 
 
+def test_a_character_model_gains_a_terms_characters(small):
+    old = jatok.Tokenizer.from_pretrained(small, subword_tokenizer_type="character")
+    assert new_entries(jatok.extend_tokenizer(["猫"], old, add=3, user_words=["鱻花麤"])) == ["鱻", "麤", "猫"]
+
+
 def test_a_terms_entry_has_the_spelling_that_the_word_tokenizer_gives(small):
     words = jatok.word_tokenizer("sudachi-a", sudachi_projection="reading")
     old = jatok.Tokenizer.from_pretrained(small, word=words)

@@ -2,6 +2,7 @@ import json
 import random
 import shlex
 import shutil
+import types
 
 import pytest
 import unidic_lite
@@ -70,6 +71,14 @@ def test_a_folder_travels(plain, words, saver, tmp_path, monkeypatch):
         assert (tokenizer.tokenize(TEXT), tokenizer.word_tokenizer.fingerprint()) == (TOKENS, words.fingerprint())
 
 
+def test_a_folder_travels_after_a_program_has_wrapped_the_word_tokenizer(plain, words, tmp_path):
+    tokenizer = jatok.BertJapaneseTokenizer.from_pretrained(plain, word=words)
+    tokenizer.word_tokenizer = types.SimpleNamespace(tokenize=words.tokenize)
+    tokenizer.save_pretrained(tmp_path)
+    assert "/" not in settings_of(tmp_path) and len(carried(tmp_path)) == 1
+    assert jatok.Tokenizer.from_pretrained(tmp_path).tokenize(TEXT) == TOKENS
+
+
 @pytest.mark.parametrize("kind", CLASSES)
 def test_saving_again_removes_only_stale_dictionaries(plain, kind, tmp_path):
     kind.from_pretrained(plain, user_words=["東京都の"]).save_pretrained(tmp_path)
@@ -92,7 +101,8 @@ def test_other_options_keep_a_folders_terms_and_another_word_tokenizer_says_that
 
     kind.from_pretrained(plain, user_words=["東京都の"]).save_pretrained(tmp_path)
     say_once.cache_clear()
-    for options in (None, {"mecab_dic": "unidic_lite"}, {"mecab_dic": "ipadic"}):
+    saved = json.loads(settings_of(tmp_path))["mecab_kwargs"]
+    for options in (None, {"mecab_dic": "unidic_lite"}, {"mecab_dic": "ipadic"}, saved | {"mecab_dic": "ipadic"}):
         assert tokens(mecab_kwargs=options) == ["東京都の"]
     assert tokens(mecab_kwargs={"term_dictionary": None}) == ["東京", "都", "の"]
     assert "own terms" not in caplog.text
