@@ -107,8 +107,12 @@ def _read_file(name: PathName) -> list[tuple[int, Term]]:
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Save the terms as UTF-8, and name that file.") from None
     lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if "," not in line and _ANALYSER_ROW.match(line.replace(";", ",")):
+    for number, line in enumerate(lines, 1):  # a spreadsheet that writes semicolons may also write 5.000
+        if (
+            ";" in line
+            and "," not in line
+            and _is_dictionary_line(re.sub(r"(?<=\d)[. ](?=\d{3};)", "", line).replace(";", ","))
+        ):
             raise ValueError(f"Line {number} of {path} has semicolons between its cells. Save it with commas.")
     if not path.lower().endswith(".csv") and not any(map(_is_dictionary_line, lines)):
         return list(enumerate(map(Term, lines), 1))

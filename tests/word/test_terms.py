@@ -61,6 +61,7 @@ def test_the_cells_of_sudachis_row(tmp_path, key, headword, normalized, end, tex
         ("a.csv", "用語,読み\n".encode(), "Line 1 .* neither"),
         ("a.csv", b"1,2,3,7,8-PeCDD\n", "Line 1 .* neither"),
         ("a.csv", '"語\n'.encode(), "quotation marks"),
+        ("a.csv", "語;4.786;4.786;5 000;名詞\n".encode(), "semicolons"),
         ("a.csv", "語;1;1;100;名詞\n".encode(), "semicolons"),
         ("a.csv", "# 用語集\n語,1,1,100,名詞\n".encode(), "Line 1 .* not a dictionary row"),
         ("a.txt", b"a" * 256, "over 255"),
