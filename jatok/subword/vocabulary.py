@@ -40,7 +40,9 @@ class SubwordModel:
         It does so even before its first use, because `datasets` needs a tokenizer always to pickle the same.
         """
         state = {"_trie": None if self.library_file else self.trie()}
-        return SubwordModel, (self.entries, self.library_file, self.unk_id, self._edited_ids), state
+        joined = "\n".join(self.entries)  # one string pickles in a fraction of the time that many take
+        entries = joined if joined.count("\n") == len(self.entries) - 1 else self.entries
+        return _unpickled, (entries, self.library_file, self.unk_id, self._edited_ids), state
 
     def to_bytes(self) -> bytes:
         return self.library_file or "\n".join((*self.entries, "")).encode()
@@ -49,6 +51,12 @@ class SubwordModel:
         if self._trie is None:
             self._trie = _trie_of_entries(self.entry_ids, MAX_WORD_CHARS)
         return self._trie
+
+
+def _unpickled(
+    entries: str | Sequence[str], library_file: bytes, unk_id: int | None, entry_ids: dict[str, int] | None
+) -> SubwordModel:
+    return SubwordModel(entries.split("\n") if isinstance(entries, str) else entries, library_file, unk_id, entry_ids)
 
 
 def _trie_of_entries(ids: Mapping[str, int], max_word_chars: int) -> TrieTables:

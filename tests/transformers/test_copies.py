@@ -1,6 +1,7 @@
 """Copies and pickles of the drop-in class, whose tokens transformers keeps differently in each version."""
 
 import copy
+import pickle
 
 import pytest
 
@@ -44,3 +45,10 @@ def test_attributes_that_are_one_object_stay_one(toy_model):
     tokenizer.first = tokenizer.second = {}
     copied = copy.deepcopy(tokenizer)
     assert copied.first is copied.second is not tokenizer.first
+
+
+@pytest.mark.parametrize("entry", ["京都", "京\n都", ""])
+def test_a_pickle_keeps_every_entry_in_its_place(toy_model, entry):
+    tokenizer = BertJapaneseTokenizer.from_pretrained(toy_model)
+    tokenizer.vocab[entry] = tokenizer.vocab.pop("東京")
+    assert pickle.loads(pickle.dumps(tokenizer)).convert_ids_to_tokens([4, 5, 6]) == ["[MASK]", entry, "大阪"]
