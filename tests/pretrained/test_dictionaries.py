@@ -56,14 +56,17 @@ def test_a_folder_travels(plain, words, saver, tmp_path, monkeypatch):
     shutil.unpack_archive(shutil.make_archive(tmp_path / "zipped", "zip", tmp_path / "saved"), tmp_path / "a, b")
     shutil.rmtree(tmp_path / "saved")
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(Exception, match=r"jatok-|term_dictionary|Unable to load|protobuf"):
-        support.reference(tmp_path / "a, b")
     loaded = [kind.from_pretrained("a, b") for kind in CLASSES]
-    monkeypatch.chdir(tmp_path / "a, b")
     if "term_dictionary" in words.options():  # transformers cannot join terms, so it must never load these
-        with pytest.raises((TypeError, ImportError), match=r"term_dictionary|protobuf"):
-            support.reference(tmp_path / "a, b")
+        for place in (tmp_path, tmp_path / "a, b"):
+            monkeypatch.chdir(place)
+            with pytest.raises((TypeError, ImportError)) as refusal:  # without protobuf, 4.57 hides the cause
+                support.reference(tmp_path / "a, b")
+            assert "term_dictionary" in f"{refusal.value} {refusal.value.__context__}"
     else:
+        with pytest.raises(Exception, match=r"jatok-|Unable to load|protobuf"):
+            support.reference(tmp_path / "a, b")
+        monkeypatch.chdir(tmp_path / "a, b")
         assert support.reference(tmp_path / "a, b").tokenize(TEXT) == TOKENS
     monkeypatch.chdir(plain)
     shutil.rmtree(tmp_path / "a, b")
@@ -171,7 +174,6 @@ def test_sudachis_own_files_travel(plain, tmp_path):
     assert jatok.Tokenizer.from_pretrained(tmp_path / "saved").word_tokenizer.fingerprint() == fingerprint
 
 
-@pytest.mark.parametrize("words", ["unidic-lite", "userDict"], indirect=True)
 def test_the_hub(plain, words, tmp_path):
     jatok.Tokenizer.from_pretrained(plain, word=words).save_pretrained(tmp_path / "repository" / "inner")
     (path,) = carried(tmp_path / "repository" / "inner")
@@ -218,6 +220,15 @@ def test_the_commands_and_parquet(plain, tmp_path):
     assert parquet.read_table(part)["input_ids"].to_pylist() == [[2, 10, 8, 9, 3]]
     for recorded in (repr(parquet.read_schema(part).metadata), (part.parent / ".jatok.json").read_text()):
         assert '"term_dictionary": "jatok-' in recorded and "user-dictionaries" not in recorded
+
+
+@pytest.mark.parametrize("words", ["-u"], indirect=True)
+def test_parquet_names_a_compiled_dictionary_by_its_content(plain, words, tmp_path):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    jatok.encode_corpus([TEXT], jatok.Tokenizer.from_pretrained(plain, word=words), tmp_path / "encoded")
+    (part,) = (tmp_path / "encoded").glob("*.parquet")
+    for recorded in (repr(parquet.read_schema(part).metadata), (part.parent / ".jatok.json").read_text()):
+        assert "-u jatok-" in recorded and "user.dic" not in recorded
 
 
 @pytest.mark.parametrize("words", ["userDict"], indirect=True)

@@ -58,6 +58,26 @@ def test_no_term_cuts_across_other_words(pair, text):
     assert pair[1].tokenize(text) == pair[0].tokenize(text)
 
 
+def test_sudachi_numbers_stay_whole_and_other_text_stays_as_it_was():
+    pytest.importorskip("sudachipy")
+    base = jatok.word_tokenizer("sudachi-c")
+    extended = jatok.word_tokenizer("sudachi-c", user_words=["24時間勤務", "第12", "十五条", "四時間勤務", "第七"])
+    assert extended.tokenize("第12と第七の十五条は24時間勤務") == [
+        "第12",
+        "と",
+        "第七",
+        "の",
+        "十五条",
+        "は",
+        "24時間勤務",
+    ]
+    crossing = [f"約{'1098765'[:size]}24時間勤務" for size in range(1, 8)]
+    crossing += [f"第12{'3456789'[:size]}号" for size in range(1, 8)]
+    crossing += ["第百三十五条の", "約六十四時間勤務の", "の第七百七十九号"]
+    for text in [*crossing, "次項並びに第百三十条", "別表第二七・〇一項"]:
+        assert extended.tokenize(text) == base.tokenize(text)
+
+
 def test_a_pickle_holds_the_dictionary(pair, tmp_path):
     (tmp_path / "file").touch()
     pickled = pickle.dumps(pair[1])
