@@ -46,8 +46,8 @@ def compare_segmentations(
 
     `corpus` is a path or URL, a list of them, an iterable of texts, or a table whose column `field` holds them.
     `text` is shown word by word instead, with parts of speech if `pos`. Each of `models` is a folder, a hub id
-    or a tokenizer. `gold` is a CoNLL-U file to score each side against. `user_words` are added to every side's
-    dictionary. `top` is how long each list of disagreements or words may be.
+    or a tokenizer. `gold` is a CoNLL-U file to score each side against. `user_words` are added to every
+    side. `top` is how long each list of disagreements or words may be.
 
     >>> result = compare_segmentations(["東北大学へ行った", "東北大学の学生"])
     >>> top = result["pairs"][0]["disagreements"][0]

@@ -6,13 +6,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
-from jatok.flat.sheet import Sheet
+from jatok.flat.sheet import SHEETS, Sheet
 from jatok.system.json_object import JsonObject
+from jatok.text.normalize import UNCHANGED
 from jatok.word.base import LibraryWordTokenizer
-from jatok.word.splitters import Segment, Splitter
+from jatok.word.splitters import FunctionSplitter, Segment, Splitter
 from jatok.word.store import Content, content_name, keep
 from jatok.word.term_dictionary import TERMS_OPTION, TermDictionary, open_terms
-from jatok.word.term_finder import TermFinder, replace_words, sheet_of
+from jatok.word.term_finder import TermFinder, replace_words
 from jatok.word.terms import Term
 
 A = TypeVar("A", bound="AnalyserWordTokenizer")
@@ -51,8 +52,8 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
 
     # The terms
 
-    def _open_terms(self, path: str | os.PathLike[str] | None, analyser: object) -> None:
-        self._terms = None if path is None else open_terms(path, analyser, self._read_terms)
+    def _open_terms(self, path: str | os.PathLike[str] | None) -> None:
+        self._terms = None if path is None else open_terms(path, self.type_name, self._read_terms)
 
     def with_terms(self: A, terms: Iterable[Term]) -> A:
         """With these normalised terms on top of its own. Programs call `with_user_words`."""
@@ -94,7 +95,7 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
     def _with_terms_joined(self, terms: TermDictionary, text: str, with_tags: bool) -> tuple[list[Segment], list[str]]:
         """As `_split_with` does, but for the library's words, which may have spellings and tags."""
         finder, tags, segments = self._finder(terms), self._tags(text) if with_tags else [], self._analyse(text)
-        sheet = sheet_of(text, segments)
+        sheet = _sheet_of(text, segments)
         if pieces := {at: self._pieces(sheet, edges, with_tags) for at, edges in finder.cuts(sheet).items()}:
             replace_words(sheet, {at: found[0] for at, found in pieces.items()})
             segments = _replaced(segments, [(at, at, found[0]) for at, found in pieces.items()])
@@ -135,6 +136,16 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
 
     def _fingerprint_with_terms(self, fingerprint: str) -> str:
         return f"{fingerprint} terms {self._terms.checksum}" if self._terms else fingerprint
+
+
+def _sheet_of(text: str, segments: Sequence[Segment]) -> Sheet:
+    """A borrowed sheet with these words, as they stand in the text."""
+    sheet = SHEETS.take()
+    sheet.reset(False)
+    UNCHANGED.load(sheet, text)
+    as_written = [(begin, end, unknown, None) for begin, end, unknown, _ in segments]
+    FunctionSplitter(lambda _: as_written).split(sheet)
+    return sheet
 
 
 def _replaced(items: list[T], runs: Iterable[tuple[int, int, list[T]]]) -> list[T]:

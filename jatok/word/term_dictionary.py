@@ -68,14 +68,16 @@ class TermDictionary:
         )
 
 
-_opened: WeakValueDictionary[tuple[object, Path], TermDictionary] = WeakValueDictionary()
+_opened: WeakValueDictionary[tuple[str | None, Path], TermDictionary] = WeakValueDictionary()
 
 
-def open_terms(name: str | os.PathLike[str], analyser: object, read: Callable[[Path], list[Term]]) -> TermDictionary:
+def open_terms(
+    name: str | os.PathLike[str], type_name: str | None, read: Callable[[Path], list[Term]]
+) -> TermDictionary:
     """Shared while it is in use, as each copy or pickle of a tokenizer would otherwise read all the terms again."""
     if not isinstance(name, str | os.PathLike) or not os.path.isfile(name):
         raise FileNotFoundError(f"`{TERMS_OPTION}` is {name!r}, which is not a file. Give the terms as `user_words`.")
-    key = analyser, Path(name).absolute()
+    key = type_name, Path(name).absolute()
     terms = _opened.get(key)
     if terms is None or not terms.files.are_untouched():
         try:

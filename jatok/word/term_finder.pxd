@@ -40,8 +40,5 @@ cdef bint _may_cut(Sheet sheet, Py_ssize_t at, Py_ssize_t edge, bint starts_term
 @cython.locals(span=Span)
 cdef _note_edge(dict edges, Sheet sheet, Py_ssize_t at, Py_ssize_t edge)
 
-@cython.locals(sheet=Sheet, begin=Py_ssize_t, end=Py_ssize_t)
-cpdef Sheet sheet_of(str text, segments)
-
 @cython.locals(at=Py_ssize_t, span=Span)
 cpdef replace_words(Sheet sheet, pieces)

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import cython
 
 from jatok.flat.kinds import UNKNOWN_WORD, WORD
-from jatok.flat.sheet import SHEETS, Sheet
+from jatok.flat.sheet import Sheet
 from jatok.flat.trie import Trie
 from jatok.flat.trie_tables import MISSING, ROOT, TrieTables
 from jatok.word.splitters import Segment, Separators
@@ -157,18 +157,6 @@ def _note_edge(edges: dict[int, list[int]], sheet: Sheet, at: int, edge: int) ->
         noted = edges.setdefault(at, [span.begin, span.end])
         if noted[len(noted) - 2] != edge:
             noted.insert(len(noted) - 1, edge)
-
-
-def sheet_of(text: str, segments: Sequence[Segment]) -> Sheet:
-    """A borrowed sheet with these words."""
-    sheet = SHEETS.take()
-    sheet.reset(False)
-    sheet.append_text(text, 0, 0)
-    for begin, end, unknown, _ in segments:
-        if not 0 <= begin <= end <= len(text):
-            raise ValueError(f"A word tokenizer gave the span {begin}:{end} for {len(text)} characters.")
-        sheet.spans.push(begin, end, UNKNOWN_WORD if unknown else WORD)
-    return sheet
 
 
 def replace_words(sheet: Sheet, pieces: Mapping[int, Sequence[Segment]]) -> None:

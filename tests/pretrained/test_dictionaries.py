@@ -9,9 +9,9 @@ import unidic_lite
 
 import jatok
 from jatok.system.notices import say_once
-from jatok.word.sudachi.settings import read_settings
 from tests import hub, support
 from tests.word.mecab.dictionaries import random_dictionary, user_dictionary
+from tests.word.sudachi import dictionaries as sudachi
 
 TEXT = "東京都の株式会社"
 ENTRIES = [*support.SPECIALS, "東京", "都", "の", "株式", "会社", "東京都の", "あい", "あ", "い"]
@@ -28,16 +28,15 @@ def plain(tmp_path_factory):
 def words(request, tmp_path_factory):
     """With a term from `user_words`, or from a dictionary that the user compiled."""
     folder = tmp_path_factory.mktemp("user")
-    if request.param in ("sudachi-a", "userDict"):
-        sudachipy = pytest.importorskip("sudachipy")
+    if request.param == "sudachi-a":
+        pytest.importorskip("sudachipy")
     if request.param == "-u":
         user = user_dictionary(folder / "user.dic", unidic_lite.DICDIR, "東京都の,0,0,-20000,名詞\n")
         return jatok.word_tokenizer("unidic-lite", mecab_option=shlex.join(["-u", str(user)]))
     if request.param == "userDict":
-        (folder / "a.csv").write_text("東京都の,0,0,-20000,東京都の,名詞,普通名詞,一般,*,*,*,*,*,*,A,*,*,*\n", "utf-8")
-        system = read_settings(None, None, "core").system_dictionary
-        sudachipy.sudachipy.build_user_dic(system=system, lex=[folder / "a.csv"], output=folder / "a", description="")
-        return jatok.word_tokenizer("sudachi-a", sudachi_config_path=json.dumps({"userDict": [str(folder / "a")]}))
+        row = "東京都の,0,0,-20000,東京都の,名詞,普通名詞,一般,*,*,*,*,*,*,A,*,*,*\n"
+        user = sudachi.user_dictionary(folder / "user.dic", row)
+        return jatok.word_tokenizer("sudachi-a", sudachi_config_path=json.dumps({"userDict": [str(user)]}))
     return jatok.word_tokenizer(request.param, user_words=["東京都の"])
 
 

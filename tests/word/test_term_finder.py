@@ -10,10 +10,11 @@ import pytest
 
 import jatok
 from jatok.text.normalize import nfkc
-from jatok.word.sudachi.settings import is_sudachipy_06, read_settings
+from jatok.word.sudachi.settings import is_sudachipy_06
 from jatok.word.sudachi.tokenizer import Projection
 from tests import support
 from tests.word.mecab.dictionaries import LETTERS, random_dictionary
+from tests.word.sudachi.dictionaries import user_dictionary
 
 NAMES = ["ipadic", "unidic-lite", "sudachi-a", "sudachi-b", "sudachi-c"]
 
@@ -172,16 +173,13 @@ def test_a_character_model_refuses_a_term_with_a_space(kind, tmp_path):
 @pytest.fixture(scope="module")
 def sudachi_csv(tmp_path_factory):
     """A user's CSV, and a configuration with which SudachiPy itself searches it."""
-    sudachipy = pytest.importorskip("sudachipy")
     folder = tmp_path_factory.mktemp("sudachi")
     rows = [
         "ips細胞群,4786,4786,-20000,iPS細胞群,名詞,普通名詞,一般,*,*,*,アイピーエス,人工多能性幹細胞群,*,A,*,*,*",
         "ぐぐりまく,4786,4786,-20000,ぐぐりまく,動詞,一般,*,*,五段-カ行,終止形-一般,ググリマク,ググり捲く,*,A,*,*,*",
     ]
-    (folder / "terms.csv").write_text("\n".join(rows), "utf-8")
-    system = read_settings(None, None, "core").system_dictionary
-    sudachipy.sudachipy.build_user_dic(system=system, lex=[folder / "terms.csv"], output=folder / "a", description="")
-    return folder / "terms.csv", json.dumps({"userDict": [str(folder / "a")]})
+    compiled = user_dictionary(folder / "terms.dic", "\n".join(rows))
+    return folder / "terms.csv", json.dumps({"userDict": [str(compiled)]})
 
 
 @pytest.mark.parametrize("projection", get_args(Projection))

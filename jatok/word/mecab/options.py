@@ -81,9 +81,9 @@ def listed_paths(listed: str) -> list[str]:
     return [path for path in paths if path]
 
 
-def path_list(paths: Iterable[str | Path]) -> str:
+def path_list(paths: Iterable[str]) -> str:
     """A value for -u."""
-    return ",".join('"' + p.replace('"', '""') + '"' if re.search('[,"]', p) else p for p in map(str, paths))
+    return ",".join('"' + p.replace('"', '""') + '"' if re.search('[,"]', p) else p for p in paths)
 
 
 def spelled(given: Mapping[str, str]) -> str:

@@ -74,7 +74,7 @@ class MecabWordTokenizer(AnalyserWordTokenizer):
         self.mecab_option = mecab_option
         self._requested_engine = engine
         self._mecab = open_mecab(command_line(mecab_dic, mecab_option))
-        self._open_terms(term_dictionary, self._mecab)
+        self._open_terms(term_dictionary)
         warn_if_uncompiled()
         self._choose_engine()
 

@@ -86,7 +86,7 @@ class SudachiWordTokenizer(AnalyserWordTokenizer):
             for path in (sudachi_config_path, sudachi_resource_dir, sudachi_dict_type)
         )
         self._sudachi = open_sudachi(self._config_path, self._resource_dir, self._dict_type)
-        self._open_terms(term_dictionary, self._sudachi)
+        self._open_terms(term_dictionary)
         # A configuration file can set a projection, or plugins that read any field.
         self._customised = bool(sudachi_projection or sudachi_config_path or sudachi_resource_dir)
         fields = None if self._customised else _FIELDS_THAT_SHAPE_WORDS

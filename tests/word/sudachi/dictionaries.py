@@ -54,6 +54,14 @@ def random_dictionary(folder, chance):
     return path, json.dumps(config)
 
 
+def user_dictionary(path, rows):
+    """On top of `core`. The rows stay beside it, as a .csv file."""
+    (source := path.with_suffix(".csv")).write_text(rows, "utf-8")
+    system = read_settings(None, None, "core").system_dictionary
+    sudachipy.sudachipy.build_user_dic(system=system, lex=[source], output=path, description="")
+    return path
+
+
 def characters_of(path, config):
     """Worked out once, as they are the same for each dictionary."""
     if not _characters:

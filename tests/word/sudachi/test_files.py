@@ -12,6 +12,7 @@ import sudachipy
 
 import jatok
 from jatok.word import SudachiWordTokenizer
+from tests.word.sudachi.dictionaries import user_dictionary
 
 SYSTEM = Path(sudachidict_core.__path__[0], "resources", "system.dic")
 RESOURCES = Path(sudachipy.__path__[0], "resources")
@@ -24,13 +25,8 @@ FIRST, SECOND = TEXT[:6], TEXT[6:]
 def user_dictionaries(tmp_path_factory):
     """The bytes of a user dictionary for each of two words."""
     folder = tmp_path_factory.mktemp("user")
-    for word in (FIRST, SECOND):
-        row = f"{word},4786,4786,-9000,{word},名詞,固有名詞,一般,*,*,*,ア,{word},*,A,*,*,*\n"
-        (folder / "words.csv").write_text(row, "utf-8")
-        sudachipy.sudachipy.build_user_dic(
-            system=SYSTEM, lex=[folder / "words.csv"], output=folder / word, description=""
-        )
-    return {word: (folder / word).read_bytes() for word in (FIRST, SECOND)}
+    row = "{0},4786,4786,-9000,{0},名詞,固有名詞,一般,*,*,*,ア,{0},*,A,*,*,*\n"
+    return {word: user_dictionary(folder / word, row.format(word)).read_bytes() for word in (FIRST, SECOND)}
 
 
 def replace(path, content):
