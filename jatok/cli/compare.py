@@ -4,21 +4,20 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import reading, terms, value_of
 from jatok.storage.locations import strip_file_scheme
 from jatok.system.forks import delaying_forks
 
 
 def compare(
+    context: Context,
     corpus: shared.Corpus = None,
     text: Annotated[list[str] | None, Option("--text", "-t", help="A sentence to show word by word.")] = None,
     words: Annotated[list[str] | None, Option("--word", "-w", help=f"A side: {shared.WORD_NAMES}.")] = None,
     models: Annotated[list[str] | None, Option("--model", "-m", help="A side: a tokenizer folder or hub id.")] = None,
-    user_words: shared.UserWordsFile = None,
-    user_words_column: shared.UserWordsColumn = None,
-    user_words_encoding: shared.UserWordsEncoding = "utf-8",
     pos: Annotated[bool, Option("--pos", help="Show parts of speech for --text.")] = False,
     gold: Annotated[str | None, Option(metavar="FILE", help="A CoNLL-U file to score each side against.")] = None,
     top: Annotated[int | None, Option(min=0, help="Items in each list: 15 here, 200 in JSON and HTML.")] = None,
@@ -32,13 +31,6 @@ def compare(
             metavar="FILE", callback=shared.not_stdout, help="Also write the unknown words, as --user-words reads them."
         ),
     ] = None,
-    field: str = reading.FIELD,
-    encoding: str = reading.ENCODING,
-    input_format: str | None = reading.INPUT_FORMAT,
-    delimiter: str | None = reading.DELIMITER,
-    quotes: bool | None = reading.QUOTES,
-    text_per: str = reading.TEXT_PER,
-    skip_bad: bool = reading.SKIP_BAD,
     num_threads: shared.Threads = None,
     force: shared.Force = False,
 ) -> None:
@@ -62,14 +54,14 @@ def compare(
             paths,
             words=words or (),
             models=models or (),
-            user_words=shared.terms_in(user_words, user_words_column, user_words_encoding, skip_bad),
+            user_words=value_of(terms, context),
             text=list(map(shared.argument_text, text)) if text else None,
             gold=gold,
             pos=pos,
             top=200 if top is None else top,
             num_threads=num_threads,
             progress=progress,
-            **reading.arguments(field, encoding, input_format, delimiter, quotes, text_per, skip_bad),
+            **value_of(reading, context),
         )
     if html:
         result.save_html(html)

@@ -3,21 +3,20 @@
 import time
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import reading, terms, value_of
 from jatok.parallel.plan import UNIT_CHARS
 
 
 def encode(
+    context: Context,
     output: shared.Output,
     corpus: shared.Corpus = None,
     model: shared.Model = None,
     word: shared.OtherWord = None,
     settings: shared.Settings = None,
-    user_words: shared.UserWordsFile = None,
-    user_words_column: shared.UserWordsColumn = None,
-    user_words_encoding: shared.UserWordsEncoding = "utf-8",
     offsets: Annotated[bool, Option("--offsets", help="Add each token's character span.")] = False,
     word_ids: Annotated[bool, Option("--word-ids", help="Add each token's word number.")] = False,
     max_length: Annotated[int | None, Option(help="Truncate to this many ids, or cut passages to it.")] = None,
@@ -26,13 +25,6 @@ def encode(
     prefix: Annotated[str, Option(help="Text that the model expects before each passage.")] = "",
     keep: Annotated[list[str] | None, Option(metavar="COLUMN", help="An input column to copy to the output.")] = None,
     part_chars: Annotated[int, Option(help="About how many characters go into each file.")] = UNIT_CHARS,
-    field: str = reading.FIELD,
-    encoding: str = reading.ENCODING,
-    input_format: str | None = reading.INPUT_FORMAT,
-    delimiter: str | None = reading.DELIMITER,
-    quotes: bool | None = reading.QUOTES,
-    text_per: str = reading.TEXT_PER,
-    skip_bad: bool = reading.SKIP_BAD,
     num_threads: shared.Threads = None,
     cluster: shared.Cluster = None,
     force: shared.Force = False,
@@ -40,12 +32,12 @@ def encode(
     """Encode a corpus into Parquet files. Run it again to resume."""
     from jatok.encoded.encode import encode_corpus
 
-    terms = shared.terms_in(user_words, user_words_column, user_words_encoding, skip_bad)
+    user_words = value_of(terms, context)
     started = time.perf_counter()
     with shared.progress_bar("Encoding") as progress:
         encoded = encode_corpus(
             shared.paths_or_stdin(corpus),
-            shared.load_tokenizer(model, word, settings, num_threads, terms),
+            shared.load_tokenizer(model, word, settings, num_threads, user_words),
             output,
             offsets=offsets,
             word_ids=word_ids,
@@ -58,7 +50,7 @@ def encode(
             force=force,
             cluster=cluster,
             progress=progress,
-            **reading.arguments(field, encoding, input_format, delimiter, quotes, text_per, skip_bad),
+            **value_of(reading, context),
         )
     reused = f" ({encoded.files_reused:,} from an earlier run)" if encoded.files_reused else ""
     cut = f" ({encoded.truncated:,} cut to {max_length:,} ids)" if max_length is not None else ""

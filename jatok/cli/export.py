@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import terms, value_of
 from jatok.storage.locations import require_local_path
 from jatok.system.messages import visible
 
@@ -16,22 +17,19 @@ _ADVICE = {
 
 
 def export(
+    context: Context,
     output: Annotated[
         str, Option("--output", "-o", metavar="PATH", callback=shared.not_stdout, help="The folder to write.")
     ],
     model: shared.Model = None,
     word: shared.OtherWord = None,
     settings: shared.Settings = None,
-    user_words: shared.UserWordsFile = None,
-    user_words_column: shared.UserWordsColumn = None,
-    user_words_encoding: shared.UserWordsEncoding = "utf-8",
     spaced: Annotated[bool, Option("--spaced", help="Make a character model's file take spaced words too.")] = False,
     with_model: Annotated[bool, Option("--with-model", help="Copy the model's weights too.")] = False,
-    skip_bad: bool = reading.SKIP_BAD,
     force: shared.Force = False,
 ) -> None:
     """Write a tokenizer.json, for servers that have no MeCab."""
-    terms = shared.terms_in(user_words, user_words_column, user_words_encoding, skip_bad)
-    tokenizer = shared.load_tokenizer(model, word, settings, None, terms)
+    user_words = value_of(terms, context)
+    tokenizer = shared.load_tokenizer(model, word, settings, None, user_words)
     takes = tokenizer.export(output, spaced=spaced, with_model=with_model, force=force)
     print(f"Saved {visible(str(require_local_path(output) / 'tokenizer.json'))}. {_ADVICE[takes]}")

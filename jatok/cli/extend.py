@@ -2,33 +2,25 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import reading, terms, value_of
 from jatok.system.messages import visible
 
 _ENTRIES_SHOWN = 10
 
 
 def extend(
+    context: Context,
     model: Annotated[str, Option("--model", "-m", help="The tokenizer folder or hub id to extend.")],
     add: Annotated[int, Option(min=1, help="At most this many new entries.")],
     output: shared.Output,
     corpus: shared.Corpus = None,
     word: shared.OtherWord = None,
     settings: shared.Settings = None,
-    user_words: shared.UserWordsFile = None,
-    user_words_column: shared.UserWordsColumn = None,
-    user_words_encoding: shared.UserWordsEncoding = "utf-8",
     compounds: Annotated[bool, Option("--compounds", help="Also make frequent runs of nouns one word.")] = False,
     min_frequency: Annotated[int, Option(min=1, help="Leave out entries that the corpus uses less often.")] = 1,
-    field: str = reading.FIELD,
-    encoding: str = reading.ENCODING,
-    input_format: str | None = reading.INPUT_FORMAT,
-    delimiter: str | None = reading.DELIMITER,
-    quotes: bool | None = reading.QUOTES,
-    text_per: str = reading.TEXT_PER,
-    skip_bad: bool = reading.SKIP_BAD,
     num_threads: shared.Threads = None,
     force: shared.Force = False,
 ) -> None:
@@ -43,14 +35,14 @@ def extend(
             shared.load_tokenizer(model, word, settings, num_threads),
             output,
             add=add,
-            user_words=shared.terms_in(user_words, user_words_column, user_words_encoding, skip_bad),
+            user_words=value_of(terms, context),
             compounds=compounds,
             min_frequency=min_frequency,
             force=force,
             num_threads=num_threads,
             progress=progress,
             on_summary=summaries.append,
-            **reading.arguments(field, encoding, input_format, delimiter, quotes, text_per, skip_bad),
+            **value_of(reading, context),
         )
     [(before, after, savings, found)] = summaries
     among = f", {len(found):,} compounds" if compounds else ""

@@ -15,6 +15,7 @@ from jatok.cli.compare import compare
 from jatok.cli.encode import encode
 from jatok.cli.export import export
 from jatok.cli.extend import extend
+from jatok.cli.option_groups import command_with, reading, terms
 from jatok.cli.run import PASS_OPTIONS_ON, run
 from jatok.cli.spelling import Notices, Parameter, respell
 from jatok.cli.tokenize import tokenize
@@ -28,7 +29,8 @@ _USERS_ERRORS = (ValueError, TypeError, OSError, ImportError, MemoryError, Runti
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (tokenize, verify, train, extend, compare, encode, export):
-    app.command()(command)
+    groups = [reading] if command is verify else [terms] if command is export else [terms, reading]
+    app.command(cls=command_with(*groups))(command)
 app.command(context_settings=PASS_OPTIONS_ON)(run)
 
 

@@ -21,7 +21,7 @@ from jatok.storage.locations import PathName, is_url, redact_url
 from jatok.system.arguments import check_choice
 from jatok.system.messages import visible
 from jatok.tokenizer import Tokenizer
-from jatok.word.terms.lists import TermList, load_terms
+from jatok.word.terms.lists import TermList
 
 WORD_NAMES = "ipadic, unidic-lite, unidic, sudachi-a, sudachi-b, sudachi-c, basic or a MeCab dictionary folder"
 
@@ -53,20 +53,6 @@ Settings = Annotated[
         show_default=False,
     ),
 ]
-UserWordsFile = Annotated[
-    str | None,
-    Option(
-        "--user-words",
-        metavar="FILE",
-        help="Terms to keep as one word: one on each line, or in the rows of a .csv or .tsv file.",
-        show_default=False,
-    ),
-]
-UserWordsColumn = Annotated[
-    str | None,
-    Option(metavar="HEADING|NUMBER", help="The column of --user-words with the terms. By default, the first."),
-]
-UserWordsEncoding = Annotated[str, Option(help="The encoding of --user-words, such as cp932 or utf-16.")]
 Threads = Annotated[int | None, Option("--threads", min=1, help="By default JATOK_NUM_THREADS, or else every core.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")]
 Force = Annotated[bool, Option("--force", help="Replace an earlier output of jatok's.")]
@@ -104,12 +90,6 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
         except ValueError:
             parsed[name] = value  # loading refuses text for a setting that takes something else
     return parsed
-
-
-def terms_in(file: str | None, column: str | None, encoding: str, skip_bad: bool) -> TermList | None:
-    """Reads the file of --user-words."""
-    chosen = None if column is None else int(column) if column.isdecimal() else argument_text(column)
-    return load_terms(file, chosen, encoding, skip_bad)
 
 
 def load_tokenizer(

@@ -7,9 +7,10 @@ from enum import Enum
 from functools import partial
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import reading, terms, value_of
 from jatok.corpus.in_memory import TextCorpus
 from jatok.corpus.options import ReadOptions
 from jatok.corpus.reader import FileCorpus
@@ -91,13 +92,11 @@ _WRITERS: dict[Format, Callable[[Pipeline, EncodeOptions, int | None, Sequence[s
 
 
 def tokenize(
+    context: Context,
     text: Annotated[list[str] | None, Argument(help="Texts. Without any, standard input.", show_default=False)] = None,
     model: shared.Model = None,
     word: shared.OtherWord = None,
     settings: shared.Settings = None,
-    user_words: shared.UserWordsFile = None,
-    user_words_column: shared.UserWordsColumn = None,
-    user_words_encoding: shared.UserWordsEncoding = "utf-8",
     output_format: Annotated[
         Format, Option("--format", "-f", case_sensitive=False, help="tokens and words have no [CLS] or [SEP].")
     ] = Format.tokens,
@@ -105,23 +104,16 @@ def tokenize(
         bool, Option("--special-tokens/--no-special-tokens", help="Whether to add [CLS] and [SEP].")
     ] = True,
     inputs: Annotated[list[str] | None, Option("--input", "-i", help="A file, folder, URL or pattern to read.")] = None,
-    field: str = reading.FIELD,
-    encoding: str = reading.ENCODING,
-    input_format: str | None = reading.INPUT_FORMAT,
-    delimiter: str | None = reading.DELIMITER,
-    quotes: bool | None = reading.QUOTES,
-    text_per: str = reading.TEXT_PER,
-    skip_bad: bool = reading.SKIP_BAD,
     num_threads: shared.Threads = None,
 ) -> None:
     """Print the tokens of each text, a line for each line."""
     if text and inputs:
         raise ValueError("Give either texts or --input, not both.")
-    arguments = reading.arguments(field, encoding, input_format, delimiter, quotes, text_per, skip_bad)
+    arguments = value_of(reading, context)
     options = ReadOptions(**arguments, keep_empty_lines=True)
     corpus = TextCorpus(map(shared.argument_text, text), options) if text else FileCorpus.find(inputs or ["-"], options)
-    terms = shared.terms_in(user_words, user_words_column, user_words_encoding, skip_bad)
-    pipeline = pipeline_of(shared.load_tokenizer(model, word, settings, num_threads, terms))
+    user_words = value_of(terms, context)
+    pipeline = pipeline_of(shared.load_tokenizer(model, word, settings, num_threads, user_words))
     write = partial(_WRITERS[output_format], pipeline, pipeline.options(add_special_tokens), num_threads)
     for block in corpus.blocks():
         sys.stdout.write("\n".join([*block.apply(write), ""]))

@@ -4,22 +4,21 @@ import time
 from pathlib import Path
 from typing import Annotated, cast
 
-from typer import Option
+from typer import Context, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import reading, terms, value_of
 from jatok.storage.locations import strip_file_scheme
 from jatok.system.forks import delaying_forks
 from jatok.training.options import DEFAULT_MAX_LENGTH, Algorithm, Score
 
 
 def train(
+    context: Context,
     output: shared.Output,
     corpus: shared.Corpus = None,
     vocab_size: Annotated[int | None, Option(help="Entries. By default up to 32768, or every character.")] = None,
     word: Annotated[str, Option("--word", "-w", help=f"{shared.WORD_NAMES}, or none.")] = "unidic-lite",
-    user_words: shared.UserWordsFile = None,
-    user_words_column: shared.UserWordsColumn = None,
-    user_words_encoding: shared.UserWordsEncoding = "utf-8",
     algorithm: Annotated[str, Option(help="wordpiece, character, bpe, byte-bpe or unigram.")] = "wordpiece",
     score: Annotated[str, Option(help="How WordPiece picks a pair: frequency or likelihood.")] = "frequency",
     min_frequency: Annotated[int, Option(help="Never merge a rarer pair.")] = 1,
@@ -35,13 +34,6 @@ def train(
     byte_fallback: Annotated[bool, Option("--byte-fallback", help="unigram: encode unknown text as bytes.")] = False,
     dummy_prefix: Annotated[bool, Option(help="unigram: start each word with ▁.")] = True,
     max_length: Annotated[int, Option(help="The most tokens that the model will take.")] = DEFAULT_MAX_LENGTH,
-    field: str = reading.FIELD,
-    encoding: str = reading.ENCODING,
-    input_format: str | None = reading.INPUT_FORMAT,
-    delimiter: str | None = reading.DELIMITER,
-    quotes: bool | None = reading.QUOTES,
-    text_per: str = reading.TEXT_PER,
-    skip_bad: bool = reading.SKIP_BAD,
     num_threads: shared.Threads = None,
     cluster: shared.Cluster = None,
     force: shared.Force = False,
@@ -59,7 +51,7 @@ def train(
             output,
             vocab_size=vocab_size,
             word=word,
-            user_words=shared.terms_in(user_words, user_words_column, user_words_encoding, skip_bad),
+            user_words=value_of(terms, context),
             algorithm=cast(Algorithm, algorithm.lower()),  # the library checks the choices
             score=cast(Score, score.lower()),
             min_frequency=min_frequency,
@@ -79,7 +71,7 @@ def train(
             cluster=cluster,
             progress=progress,
             on_summary=summaries.append,
-            **reading.arguments(field, encoding, input_format, delimiter, quotes, text_per, skip_bad),
+            **value_of(reading, context),
         )
     [summary] = summaries
     print(

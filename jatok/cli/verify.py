@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
-from jatok.cli import reading, shared
+from jatok.cli import shared
+from jatok.cli.option_groups import reading, value_of
 from jatok.cli.spelling import respell
 from jatok.system.forks import delaying_forks
 from jatok.system.messages import to_json, visible
@@ -21,19 +22,12 @@ def verify(
     settings: shared.Settings = None,
     limit: Annotated[int | None, Option(min=1, help="Stop after this many texts.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
-    field: str = reading.FIELD,
-    encoding: str = reading.ENCODING,
-    input_format: str | None = reading.INPUT_FORMAT,
-    delimiter: str | None = reading.DELIMITER,
-    quotes: bool | None = reading.QUOTES,
-    text_per: str = reading.TEXT_PER,
-    skip_bad: bool = reading.SKIP_BAD,
 ) -> None:
     """Check that jatok gives what the installed transformers gives. The status is 1 if any text differs."""
     with delaying_forks():
         from jatok.verification.verify import verify
 
-    arguments = reading.arguments(field, encoding, input_format, delimiter, quotes, text_per, skip_bad)
+    arguments = value_of(reading, context)
     with shared.progress_bar("Verifying") if corpus else nullcontext() as progress:
         paths, overrides = shared.paths_or_stdin(corpus) if corpus else None, shared.parse_settings(settings)
         result = verify(paths, model=model, limit=limit, settings=overrides, progress=progress, **arguments)
