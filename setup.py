@@ -5,11 +5,12 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import Cython
+from Cython.Build import cythonize
 from setuptools import Extension, find_namespace_packages, setup
 from setuptools.command.build_ext import build_ext
 
@@ -27,6 +28,7 @@ DIRECTIVES = {
 C_FLAGS = [] if os.name == "nt" else ["-O0" if CHECKED else "-O3", "-g0"]
 RUNTIME = "jatok.flat.cython_runtime"  # holds Cython's support code, which would otherwise be half of every kernel
 BUILT = Path("build", "kernels")
+CYTHON_LOCK = threading.Lock()  # Cython translates one kernel at a time, while the C compiler works on the others
 
 
 def declarations_of(module: str, found: set[Path]) -> set[Path]:
@@ -64,21 +66,16 @@ class BuildKernels(build_ext):
         files = [Path(__file__), *map(Path, extension.sources), *sorted(declarations_of(extension.name, set()))]
         commands = [getattr(self.compiler, name, None) for name in ("compiler_so", "linker_so")]  # with CC and CFLAGS
         tools = [sys.version, self.plat_name, self.get_ext_filename(extension.name), Cython.__version__, commands]
-        return hashlib.sha256(repr([tools, DIRECTIVES, [path.read_bytes() for path in files]]).encode()).hexdigest()[
-            :16
-        ]
+        inputs = [tools, DIRECTIVES, [path.read_bytes() for path in files]]
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
     def translated(self, extension: Extension) -> Extension:
-        """The same extension as C. Cython gets a process of its own, so that setuptools' threads can use every core."""
+        """The same extension as C. Cython runs in this process, as starting it takes longer than five kernels do."""
         in_c = copy.copy(extension)
-        in_c.sources = [BUILT.joinpath(*extension.name.split(".")).with_suffix(".c").as_posix()]
-        Path(in_c.sources[0]).parent.mkdir(parents=True, exist_ok=True)
-        if extension.name == RUNTIME:
-            arguments = ["--generate-shared", *in_c.sources]
-        else:
-            directives = ",".join(f"{name}={value}" for name, value in DIRECTIVES.items())
-            arguments = ["-X", directives, "--shared", RUNTIME, *extension.sources, "-o", *in_c.sources]
-        subprocess.run([sys.executable, "-m", "cython", *arguments], check=True)
+        source = Extension(RUNTIME, []) if extension.name == RUNTIME else extension  # Cython writes that from nothing
+        options = {"compiler_directives": DIRECTIVES, "shared_utility_qualified_name": RUNTIME}
+        with CYTHON_LOCK:
+            in_c.sources = cythonize(source, build_dir=BUILT.as_posix(), force=True, quiet=True, **options)[0].sources
         return in_c
 
 

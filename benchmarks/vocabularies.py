@@ -21,10 +21,9 @@ from jatok.parallel.runner import Runner
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.config import Config
 from jatok.training.algorithms import TRAINERS
-from jatok.training.alphabet import split_on_whitespace
 from jatok.training.bpe import repeated
 from jatok.training.counting import count_words
-from jatok.training.inputs import TrainerInput
+from jatok.training.inputs import TrainerInput, split_on_whitespace
 from jatok.training.options import TrainOptions
 from jatok.training.unigram import known_parts
 

@@ -1,8 +1,7 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
+from jatok.flat.buffer cimport Buffer, Span
 from jatok.flat.text_buffers cimport TextBuffers
-from jatok.flat.spans cimport Span
 
 cdef int END_OF_SEQUENCE, UNKNOWN_WORD, _SPLIT, _MERGE, _CROSSING
 cdef int _AFTER_WORD, _AFTER_SIDE, _AFTER_REGION, _REPLACEMENT, _UNK

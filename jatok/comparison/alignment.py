@@ -9,8 +9,7 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.buffer import Buffer
-from jatok.flat.spans import END_OF_SEQUENCE, UNKNOWN_WORD
+from jatok.flat.buffer import END_OF_SEQUENCE, UNKNOWN_WORD, Buffer
 from jatok.flat.text_buffers import TextBuffers, text_of
 
 KINDS = ("split", "merge", "crossing")

@@ -14,7 +14,7 @@ from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained.words import without_paths
 from jatok.storage.destination import OutputFormat, Writer
 from jatok.storage.folders import Folder
-from jatok.system.json_object import JsonMapping
+from jatok.system.json_object import JsonMapping, object_or_empty
 
 MANIFEST_FILE = ".jatok.json"  # hidden, or `datasets` would try to read it as Parquet
 # Readers look at no manifest. They do take this for the first part, and as it is no Parquet, they stop and name it.
@@ -53,10 +53,7 @@ def mark_unfinished(writer: Writer[OutputPart]) -> None:
 
 def stored_manifest(folder: Folder) -> JsonMapping:
     """The manifest that a folder has. Empty if it has none, or a damaged one."""
-    try:
-        return dict(json.loads(folder.read(MANIFEST_FILE) or b""))
-    except (ValueError, TypeError):
-        return {}
+    return object_or_empty(folder.read(MANIFEST_FILE))
 
 
 def _run_id(manifest: JsonMapping) -> str:

@@ -4,13 +4,14 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from jatok.export.model_files import copy_into, model_files, unchanged_copies, writable
+from jatok.export.model_files import model_files, unchanged_copies, writable
 from jatok.export.tokenizer_json import Takes, tokenizer_json, what_it_takes
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pretrained import checksums
 from jatok.pretrained.files import Origin
 from jatok.pretrained.folder import CONFIG_FILE
 from jatok.pretrained.saving import EXPORT_FILE, EXPORTED_IDS, ids_checksum, ids_checksum_in, write_settings
+from jatok.storage.atomic import write_files
 from jatok.storage.destination import Destination, OutputFormat
 from jatok.storage.folders import DiskFolder, Folder
 from jatok.storage.locations import PathName, require_local_path
@@ -97,7 +98,7 @@ def export(
         earlier = unchanged_copies(output, checksums.of_export(folder).get(_COPIES, {}))
     copies = writable(output, {name: checksum_of(source) for name, source in sources.items()}, earlier, with_model)
     with Destination(folder, _ExportFormat(files, copies, earlier), force).replacing() as staged:
-        copy_into(staged, files | {name: sources[name] for name in copies})
+        write_files(staged, files | {name: sources[name] for name in copies})
         record: JsonObject = checksums.checksums_of(staged / name for name in files)
         if takes == "raw text" and pipeline.config.cuts_into_characters:
             record[EXPORTED_IDS] = ids_checksum(pipeline.config, pipeline.model)

@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import shutil
-from collections.abc import Mapping
 from pathlib import Path
 
 from jatok.pretrained.files import ModelFiles, Origin
@@ -75,15 +73,6 @@ def model_files(origin: Origin | None, with_model: bool) -> dict[str, Content]:
     if unsure := [name for name in (*_SETTINGS, *modules) if name in files.in_doubt]:
         notify(f"the hub cannot be reached, so the export lacks any {', '.join(unsure)} that {files.source} may have.")
     return {name: _portable(name, path) for name, path in found.items()}
-
-
-def copy_into(folder: Path, files: Mapping[str, Content]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        if isinstance(content, bytes):
-            (folder / name).write_bytes(content)
-        else:
-            shutil.copyfile(content, folder / name)
 
 
 def unchanged_copies(output: Path, recorded: JsonMapping) -> dict[str, str]:

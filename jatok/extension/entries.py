@@ -1,4 +1,4 @@
-"""Chooses the entries to append to a vocabulary, from a corpus's word counts."""
+"""Chooses the entries to append to a vocabulary from a corpus's word counts, and finds what each replaces."""
 
 import heapq
 from collections import Counter
@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from jatok.extension.merges import CountedSequence, Subword, best_merges
-from jatok.pipeline.options import PLAIN
+from jatok.pipeline import columns
+from jatok.pipeline.options import BARE, PLAIN
 from jatok.pipeline.pipeline import Pipeline
 from jatok.subword.vocabulary import MAX_WORD_CHARS, SubwordModel, placeholder
 from jatok.text.normalize import nfkc
@@ -127,3 +128,16 @@ def settled(
         if kept == chosen:
             return chosen, cut
         chosen = kept
+
+
+def replaced_ids(old: Pipeline, new: Pipeline, token: str) -> list[int]:
+    """The old ids that `token` stands for. For a character that had none, the id of [UNK]."""
+    vocabulary = old.vocabulary
+    if token in new.vocabulary.added_ids or old.word_tokenizer.tokenize(token) != new.word_tokenizer.tokenize(token):
+        ids: list[int] = old.encode(lambda rows: rows.lists(columns.IDS), [token], None, BARE)[0][0]  # several words
+        return ids or [vocabulary.unk_id]
+    # WordPiece reads "##子供" as "##子" and then "##供", just as it would inside a word.
+    pieces = old.model_subwords.tokenize(token)
+    if not pieces or (token.startswith("##") and len(pieces[0]) <= len("##")):
+        return [vocabulary.unk_id]
+    return list(map(vocabulary.id_or_unk, pieces))

@@ -16,8 +16,8 @@ from jatok.pretrained.terms import without_harmful_terms
 from jatok.storage.locations import PathName
 from jatok.system.arguments import Unpack, whole_number
 from jatok.tokenizer import AnyTokenizer, Tokenizer, pipeline_of
-from jatok.training.alphabet import split_on_whitespace
 from jatok.training.counting import count_words
+from jatok.training.inputs import split_on_whitespace
 from jatok.word.base import WordTokenizer
 from jatok.word.terms.lists import UserWords, load_terms
 from jatok.word.user_words import terms_of, with_usable_words, with_user_words

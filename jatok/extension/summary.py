@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from jatok.corpus.batches import TextBatch
 from jatok.corpus.reader import Corpus
-from jatok.extension.replaced import replaced_ids
+from jatok.extension.entries import replaced_ids
 from jatok.parallel.runner import Runner
 from jatok.pipeline import columns
 from jatok.pipeline.pipeline import Pipeline

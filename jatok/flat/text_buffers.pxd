@@ -1,8 +1,7 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
+from jatok.flat.buffer cimport Buffer, Span, Spans
 from jatok.flat.cpython cimport text_of, untracked
-from jatok.flat.spans cimport Span, Spans
 
 cdef int UNKNOWN_WORD, _LAST_SPACE, _LARGEST_KEPT
 cdef const unsigned char[::1] _IS_SPACE

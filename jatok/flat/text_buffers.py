@@ -7,11 +7,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.buffer import Buffer
+from jatok.flat.buffer import UNKNOWN_WORD, Buffer, Spans
 from jatok.flat.cpython import NATIVE_UTF32, untracked
 from jatok.flat.cpython import text_of as text_of
 from jatok.flat.pool import Pool
-from jatok.flat.spans import UNKNOWN_WORD, Spans
 
 T = TypeVar("T", bound=tuple[object, ...])
 

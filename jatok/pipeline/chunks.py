@@ -10,9 +10,8 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.buffer import Buffer
+from jatok.flat.buffer import END_OF_GIVEN_WORD, END_OF_SEQUENCE, Buffer
 from jatok.flat.cpython import append_codes, text_of
-from jatok.flat.spans import END_OF_GIVEN_WORD, END_OF_SEQUENCE
 from jatok.flat.text_buffers import TextBuffers
 from jatok.pipeline.options import EncodeOptions
 from jatok.subword.vocabulary import Vocabulary

@@ -1,8 +1,7 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
+from jatok.flat.buffer cimport Buffer, Span
 from jatok.flat.cpython cimport append_codes, text_of
-from jatok.flat.spans cimport Span
 from jatok.flat.text_buffers cimport TextBuffers
 from jatok.pipeline.pipeline cimport Pipeline
 from jatok.pipeline.workspace cimport Workspace

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from jatok.flat.buffer import END_OF_SEQUENCE, WORD
 from jatok.flat.cpython import append_codes, text_of
-from jatok.flat.spans import END_OF_SEQUENCE, WORD
 from jatok.flat.text_buffers import TextBuffers
 from jatok.pipeline.pipeline import Pipeline
 from jatok.pipeline.workspace import Workspace

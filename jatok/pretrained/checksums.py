@@ -12,24 +12,15 @@ from pathlib import Path
 from jatok.storage.destination import NotOurs
 from jatok.storage.folders import NOT_A_FILE, Folder
 from jatok.system.hashing import checksum_of
-from jatok.system.json_object import JsonMapping, JsonObject
+from jatok.system.json_object import JsonMapping, JsonObject, object_or_empty
 
 SETTINGS_KEY = "jatok_checksums"
 EXPORT_RECORD = ".jatok-export.json"
 
 
-def _json_object(content: bytes | None) -> JsonObject:
-    """Parses a JSON object. Anything else gives an empty one."""
-    try:
-        value = json.loads(content or b"")
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
 def _checksum(name: str, content: bytes) -> str:
     """The checksum of what a file means, so that a checkout with other line ends is no edit."""
-    if name.endswith(".json") and (value := _json_object(content)):
+    if name.endswith(".json") and (value := object_or_empty(content)):
         value.pop(SETTINGS_KEY, None)
         return checksum_of(json.dumps(value, sort_keys=True).encode())
     return checksum_of(content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
@@ -42,14 +33,14 @@ def checksums_of(paths: Iterable[Path]) -> dict[str, str]:
 
 def of_save(folder: Folder, config_file: str) -> JsonObject:
     """The checksums that a save recorded in its settings. 0.1.0 recorded none."""
-    recorded = _json_object(folder.read(config_file)).get(SETTINGS_KEY)
+    recorded = object_or_empty(folder.read(config_file)).get(SETTINGS_KEY)
     return recorded if isinstance(recorded, dict) else {}
 
 
 def of_export(folder: Folder) -> JsonObject:
     """The checksums that an export recorded, with that of the record itself."""
     content = folder.read(EXPORT_RECORD) or b""
-    recorded = _json_object(content)
+    recorded = object_or_empty(content)
     return recorded and recorded | {EXPORT_RECORD: _checksum(EXPORT_RECORD, content)}
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from jatok.pretrained.config import Config
 from jatok.pretrained.files import HubOptions, ModelFiles
 from jatok.pretrained.folder import CONFIG_FILE, load_folder
 from jatok.pretrained.words import without_paths
-from jatok.storage.atomic import atomic_file, atomic_folder
+from jatok.storage.atomic import atomic_folder, write_files
 from jatok.storage.destination import Destination, OutputFormat, as_folder
 from jatok.storage.folders import DiskFolder, Folder
 from jatok.storage.locations import PathName, require_local_path
@@ -43,14 +42,7 @@ def write_dictionaries(folder: Path, config: Config, word_tokenizer: object) -> 
     sudachi = config.sudachi_kwargs or config.unused_settings.get("sudachipy_kwargs") or {}
     if any("/" in name or name in (sudachi.get("sudachi_dict_type"), sudachi.get("dict_type")) for name in files):
         notify("this folder gets a copy of your system dictionary. Check its licence before you publish the folder.")
-    for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        with atomic_file(folder / name) as file:
-            if isinstance(content, bytes):
-                file.write(content)
-            else:
-                with content.open("rb") as source:
-                    shutil.copyfileobj(source, file)
+    write_files(folder, files)
     return config, [folder / name for name in files]
 
 

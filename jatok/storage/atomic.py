@@ -4,7 +4,7 @@ import filecmp
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -48,6 +48,18 @@ def atomic_file(path: Path, if_taken: IfTaken = None) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_files(folder: Path, files: Mapping[str, Path | bytes]) -> None:
+    """Writes each file under its name, which may have one subfolder. A `Path` is copied."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        with atomic_file(folder / name) as file:
+            if isinstance(content, bytes):
+                file.write(content)
+            else:
+                with content.open("rb") as source:
+                    shutil.copyfileobj(source, file)
 
 
 @contextmanager

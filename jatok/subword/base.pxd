@@ -1,10 +1,10 @@
 cimport cython
 
+from jatok.flat.buffer cimport Span
 from jatok.flat.cpython cimport untracked
 from jatok.flat.pool cimport IdleObjects
 from jatok.flat.text_buffers cimport TextBuffers
 from jatok.text.normalize cimport Normalizer
-from jatok.flat.spans cimport Span
 
 cdef int END_OF_GIVEN_WORD, END_OF_SEQUENCE, WORD
 cdef Normalizer UNCHANGED

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import cython
 
+from jatok.flat.buffer import END_OF_GIVEN_WORD, END_OF_SEQUENCE, WORD
 from jatok.flat.cpython import untracked
-from jatok.flat.spans import END_OF_GIVEN_WORD, END_OF_SEQUENCE, WORD
 from jatok.flat.text_buffers import IDLE_BUFFERS, TextBuffers
 from jatok.subword.vocabulary import Vocabulary
 from jatok.text.normalize import UNCHANGED

@@ -21,9 +21,10 @@ def read_json(path: Path | None) -> JsonObject:
     return value
 
 
-def json_object_in(path: Path) -> JsonObject:
-    """Empty if the file is missing, or holds anything else."""
+def object_or_empty(content: bytes | None) -> JsonObject:
+    """Parses a JSON object. Anything else, such as a damaged or missing file's content, gives an empty one."""
     try:
-        return read_json(path)
-    except (OSError, ValueError):
+        value = json.loads(content or b"")
+    except (ValueError, RecursionError):
         return {}
+    return value if isinstance(value, dict) else {}

@@ -3,8 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Collection
 
-from jatok.flat.buffer import Buffer
-from jatok.flat.spans import WORD
+from jatok.flat.buffer import WORD, Buffer
 from jatok.flat.text_buffers import TextBuffers, code_point_table
 from jatok.text.limits import MAX_COMBINING_MARKS, MAX_TEXT_CHARS, text_too_long, too_many_marks
 

@@ -6,10 +6,9 @@ from functools import partial
 
 from jatok.subword.vocabulary import SubwordModel
 from jatok.text.normalize import nfkc
-from jatok.training.alphabet import character_counts, choose_alphabet
 from jatok.training.bpe import train_bpe, train_byte_bpe
 from jatok.training.child import run_in_child
-from jatok.training.inputs import TrainerInput
+from jatok.training.inputs import TrainerInput, character_counts, choose_alphabet
 from jatok.training.options import Algorithm
 from jatok.training.unigram import train_unigram
 from jatok.training.wordpiece import train_wordpiece

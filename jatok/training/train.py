@@ -20,9 +20,8 @@ from jatok.system.json_object import JsonMapping
 from jatok.system.messages import notify_once
 from jatok.tokenizer import Tokenizer, pipeline_of
 from jatok.training.algorithms import TRAINERS
-from jatok.training.alphabet import initial_characters, within_limit
 from jatok.training.counting import count_words, uses_by_id
-from jatok.training.inputs import TrainerInput
+from jatok.training.inputs import TrainerInput, initial_characters, within_limit
 from jatok.training.options import ALGORITHMS, DEFAULT_MAX_LENGTH, Algorithm, Score, TrainOptions
 from jatok.word.base import WordTokenizer
 from jatok.word.choices import WordChoice, word_tokenizer

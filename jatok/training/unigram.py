@@ -9,8 +9,13 @@ from pathlib import Path
 from jatok.subword import sentencepiece
 from jatok.subword.vocabulary import MAX_WORD_CHARS, SubwordModel
 from jatok.system.extras import require
-from jatok.training.alphabet import character_counts, choose_alphabet, share_for_characters, split_on_whitespace
-from jatok.training.inputs import TrainerInput
+from jatok.training.inputs import (
+    TrainerInput,
+    character_counts,
+    choose_alphabet,
+    share_for_characters,
+    split_on_whitespace,
+)
 from jatok.training.merger import Merger
 from jatok.training.wordpiece import merge_past_steps
 

@@ -1,8 +1,7 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
+from jatok.flat.buffer cimport Buffer, Span
 from jatok.flat.text_buffers cimport TextBuffers
-from jatok.flat.spans cimport Span
 
 cdef int WORD, _EMPTY
 

@@ -4,9 +4,8 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.buffer import Buffer, grown
+from jatok.flat.buffer import WORD, Buffer, grown
 from jatok.flat.records import record_type, records
-from jatok.flat.spans import WORD
 from jatok.flat.text_buffers import TextBuffers, text_of
 
 _COUNTED = record_type(count=np.int64, begin=np.int32, end=np.int32)  # the word is `chars[begin:end]`

@@ -3,19 +3,19 @@
 import copy
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.spans import UNKNOWN_WORD
+from jatok.flat.buffer import UNKNOWN_WORD
 from jatok.flat.text_buffers import IDLE_BUFFERS, TextBuffers
 from jatok.system.hashing import checksum_of
 from jatok.system.json_object import JsonObject
 from jatok.text.normalize import UNCHANGED
 from jatok.word.engines import EngineChoice
 from jatok.word.lattice.search import Lattice
-from jatok.word.library import LibraryWordTokenizer, Recipe
+from jatok.word.library import LibraryWordTokenizer
 from jatok.word.splitters import FunctionSplitter, Segment
 from jatok.word.store import Content
 from jatok.word.terms.finder import TermFinder, replace_words, respell
@@ -33,7 +33,7 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
     """Finds words with the lattice or with the analyser's library, and then joins those that spell a term."""
 
     _engine: EngineChoice
-    _terms: TermSet | None
+    _terms: TermSet | None = None  # the constructor must not set it, so that it pickles as one of the `_additions`
 
     # A subclass writes these, and none of them heeds the terms.
 
@@ -51,9 +51,6 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
 
     def packed(self) -> tuple[JsonObject, dict[str, Content]]:
         """`options` without a path in them, and the files that they name instead."""
-        raise NotImplementedError
-
-    def _made_without_terms(self) -> Recipe:
         raise NotImplementedError
 
     def _dictionary_fingerprint(self) -> str:
@@ -167,17 +164,9 @@ class AnalyserWordTokenizer(LibraryWordTokenizer):
         tags = self._tags(normalised)
         return self._with_terms_joined(self._terms, normalised, tags)[1] if self._terms else tags
 
-    def _made_again(self) -> Recipe:
-        return _with_terms, (self._made_without_terms(), self._terms)
-
     def fingerprint(self) -> str:
         own = self._dictionary_fingerprint()
         return f"{own} terms {checksum_of(self._terms.rows)}" if self._terms else own
-
-
-def _with_terms(recipe: Recipe, terms: TermSet | None) -> AnalyserWordTokenizer:
-    make, arguments = recipe
-    return cast(AnalyserWordTokenizer, make(*arguments)).with_terms(terms)
 
 
 def _buffers_of(text: str, segments: Sequence[Segment]) -> TextBuffers:

@@ -1,8 +1,8 @@
 cimport cython
 
+from jatok.flat.buffer cimport Span
 from jatok.flat.pool cimport IdleObjects
 from jatok.flat.text_buffers cimport TextBuffers
-from jatok.flat.spans cimport Span
 
 cdef int UNKNOWN_WORD, WORD, _NOT_SEEN, _ORDINARY, _SEPARATOR
 cdef IdleObjects IDLE_BUFFERS

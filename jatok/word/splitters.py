@@ -5,7 +5,7 @@ from typing import Any
 
 import cython
 
-from jatok.flat.spans import UNKNOWN_WORD, WORD
+from jatok.flat.buffer import UNKNOWN_WORD, WORD
 from jatok.flat.text_buffers import IDLE_BUFFERS, TextBuffers, code_point_table
 from jatok.text.limits import as_plain_text
 

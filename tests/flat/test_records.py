@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from jatok.flat import records
-from jatok.flat.buffer import grown
-from jatok.flat.spans import SPAN
+from jatok.flat.buffer import SPAN, grown
 
 _PADDED = records.record_type(wide=np.int64, narrow=np.uint16)
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from jatok.extension.replaced import replaced_ids
+from jatok.extension.entries import replaced_ids
 from jatok.tokenizer import AnyTokenizer, pipeline_of
 from jatok.transformers.batch import torch
 

@@ -121,7 +121,7 @@ def read_tables(
         if data[:_ALIGNMENT] != _header(path, [memoryview(data)[_ALIGNMENT:]]):
             return None
         at = _ALIGNMENT
-        dtypes = [*(array.dtype for array in LatticeTables()), *kind.dtypes()]
+        dtypes = [array.dtype for empty in (LatticeTables(), kind()) for array in empty]
         arrays: list[NDArray[Any]] = [np.frombuffer(data, np.int64, len(dtypes), at)]
         for dtype, length in zip(dtypes, arrays[0].tolist(), strict=True):
             at += arrays[-1].nbytes + -arrays[-1].nbytes % _ALIGNMENT

@@ -1,17 +1,25 @@
 """Derives the lattice's tables from any analyser's words and costs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jatok.flat.records import record_type
 from jatok.flat.trie import Ints, build_trie, count_codes, grow_tree
-from jatok.word.lattice.costs import Ids, compact_costs, derive_margins
+from jatok.system.hashing import checksum_of
+from jatok.system.memory import forget_pages
 from jatok.word.lattice.paths import ENTRY, MAX_ENTRIES, MAX_RUN_ENTRIES, Limits, biased, pack_runs
 from jatok.word.lattice.tables import MAX_NODES_PER_END, MAX_WORD_CHARS, LatticeTables
 
 Numbers = NDArray[Any]  # whole numbers, of whichever width a file or NumPy gives
+Ids = NDArray[np.uint16]
+Costs = NDArray[np.int16]
+
+IDS_AND_COST = record_type(left=np.uint16, right=np.uint16, cost=np.int16)  # an entry as an analyser's files have it
+_RIGHT_IDS_WITH_MARGINS = 1024  # the most frequent; a node with a rarer id is never dropped
+_BLOCK = 64  # rows handled together, to stay within the processor's cache
 
 
 class NotModelled(Exception):
@@ -52,19 +60,19 @@ def derive_lattice(
 ) -> tuple[LatticeTables, Ints]:
     """The tables, and for each of their entries its place in `entries`.
 
-    `entries` have the fields left, right and cost. `costs` is indexed by [left id, right id of the word before].
+    `entries` are `IDS_AND_COST`. `costs` is indexed by [left id, right id of the word before].
     """
     # A run is the entries of one surface, or those for one kind of unknown word.
     firsts = np.concatenate((keys.firsts, unknown.firsts))
     counts = np.concatenate((keys.counts, unknown.counts))
     weights = np.concatenate((_estimate_frequencies(keys), np.full(len(unknown.counts), 0.01, np.float32)))
     room = _room_for(keys, counts, 0, unknown.longest, unknown.nodes_per_end)
-    costs, lefts, rights = compact_costs(costs, entries[ranges(firsts, counts)], np.repeat(weights, counts))
+    costs, lefts, rights = _compact_costs(costs, entries[ranges(firsts, counts)], np.repeat(weights, counts))
     # Frequent surfaces go first, to lie together in the processor's cache.
     laid_out, runs, origins = _lay_out(entries, firsts, counts, np.argsort(-weights, kind="stable"), lefts, rights, 0)
     del firsts, counts, weights
     trie = build_trie(keys.codes, keys.begins, keys.ends, runs[: len(keys.counts)])
-    margins = derive_margins(costs)
+    margins = _derive_margins(costs)
     limits = np.array(Limits(costs.shape[1], len(margins), *room), np.int32)
     unknown_runs = runs[len(keys.counts) :].copy()
     return LatticeTables(*trie, laid_out, unknown_runs, costs.ravel(), margins.ravel(), limits, lefts, rights), origins
@@ -187,3 +195,51 @@ def _unbeaten(runs: Numbers, entries: NDArray[np.void]) -> NDArray[np.bool_]:
     unbeaten = np.ones(len(order), np.bool_)
     unbeaten[order[:-1]] = groups[:-1] != groups[1:]
     return unbeaten
+
+
+def _compact_costs(costs: Costs, entries: NDArray[np.void], weights: NDArray[np.float32]) -> tuple[Costs, Ids, Ids]:
+    """A smaller matrix whose busy part lies together, and the new number of each left id and of each right id.
+
+    `costs` is indexed by [left id, right id of the word before], and the result the other way round. Ids that no entry
+    has are kept, as a user dictionary may have them.
+    """
+    new_lefts, lefts = _renumber(_rows(costs), np.bincount(entries["left"], weights, costs.shape[0]))
+    new_rights, rights = _renumber(_rows(costs.T), np.bincount(entries["right"], weights, costs.shape[1]))
+    compact = np.empty((len(rights), len(lefts)), np.int16)
+    for first in range(0, len(lefts), _BLOCK):
+        forget_pages(costs)
+        compact[:, first : first + _BLOCK] = costs[lefts[first : first + _BLOCK]].T[rights]
+    return compact, new_lefts, new_rights
+
+
+def _rows(matrix: Costs) -> Iterator[Costs]:
+    for first in range(0, len(matrix), _BLOCK):
+        # The first copy reads a transposed matrix in the order of its memory, which is many times quicker.
+        yield from np.ascontiguousarray(matrix[first : first + _BLOCK].copy("K"))
+
+
+def _renumber(rows: Iterator[Costs], weights: NDArray[np.generic]) -> tuple[Ids, NDArray[np.intp]]:
+    """The new number of each row, and the rows that are kept. Equal rows merge; 0 stays first, then the heaviest."""
+    seen: dict[str, int] = {}
+    first_equal = np.array([seen.setdefault(checksum_of(row.tobytes()), at) for at, row in enumerate(rows)])
+    totals = np.bincount(first_equal, weights.astype(np.float64))
+    kept = np.array(sorted(seen.values(), key=lambda row: (row != 0, -totals[row])))
+    numbers = np.zeros(len(first_equal), np.uint16)
+    numbers[kept] = np.arange(len(kept))
+    return numbers[first_equal], kept
+
+
+def _derive_margins(costs: Costs) -> NDArray[np.uint16]:
+    """For each two rows, the most by which the second is cheaper in any column. Rarer ids get the largest margin."""
+    rows = costs[:_RIGHT_IDS_WITH_MARGINS]
+    margins = np.full((len(rows) + 1, len(rows) + 1), np.iinfo(np.uint16).max, np.uint16)
+    differences_fit = int(rows.max()) - int(rows.min()) <= np.iinfo(np.int16).max
+    wide = rows if differences_fit else rows.astype(np.int32)
+    for begin in range(0, len(rows), _BLOCK):
+        block = wide[begin : begin + _BLOCK]
+        end = begin + len(block)
+        for row in range(end):
+            differences = wide[row] - block
+            margins[row, begin:end] = differences.max(axis=1, initial=0)
+            margins[begin:end, row] = -differences.min(axis=1, initial=0)
+    return margins

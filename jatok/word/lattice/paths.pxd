@@ -1,7 +1,6 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
-from jatok.flat.spans cimport Spans
+from jatok.flat.buffer cimport Buffer, Spans
 from jatok.flat.trie cimport Match, PrefixSearch
 
 cdef int UNKNOWN_WORD, WORD

@@ -16,9 +16,8 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.buffer import Buffer, grown
+from jatok.flat.buffer import UNKNOWN_WORD, WORD, Buffer, Spans, grown
 from jatok.flat.records import record_rows, record_type, records
-from jatok.flat.spans import UNKNOWN_WORD, WORD, Spans
 from jatok.flat.trie import PrefixSearch
 
 ENTRY = record_type(left_id=np.uint16, right_id=np.uint16, biased_cost=np.uint16)

@@ -80,14 +80,11 @@ class LatticeTables(NamedTuple):
 
 
 class Rules(Protocol):
-    """A named tuple of the further arrays that one analyser needs."""
+    """A named tuple of the further arrays that one analyser needs. By default each is empty, and has its type."""
 
     def __init__(self, *arrays: NDArray[np.generic]) -> None: ...
 
     def __iter__(self) -> Iterator[NDArray[np.generic]]: ...
-
-    @staticmethod
-    def dtypes() -> tuple[type[np.generic], ...]: ...
 
     def are_safe_with(self, tables: LatticeTables) -> bool:
         """Whether every index in these arrays is in bounds. `tables` have been checked."""

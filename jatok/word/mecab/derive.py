@@ -32,7 +32,7 @@ def derive_user_tables(dictionary: Dictionary, system: LatticeTables) -> tuple[L
         lexicon.check(dictionary.connections)
     lexicons = [(lexicon.keys(), lexicon.ids_and_costs()) for lexicon in dictionary.lexicons[1:]]
     spaced = np.array([_check_whitespace(keys, dictionary.classes.infos) for keys, _ in lexicons], np.int32)
-    return derive_user_lattice(system, lexicons)[0], MecabRules(np.empty(0, np.uint32), spaced)
+    return derive_user_lattice(system, lexicons)[0], MecabRules(spaced=spaced)
 
 
 def _check_whitespace(keys: Keys, infos: NDArray[np.uint32]) -> bool:

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.records import record_type
 from jatok.flat.text_buffers import code_points
 from jatok.flat.trie import Ints
 from jatok.system.forks import computed_once
 from jatok.system.hashing import checksum_of_parts
 from jatok.system.memory import forget_pages
-from jatok.word.lattice.derive import Keys, spell_keys
+from jatok.word.lattice.derive import IDS_AND_COST, Keys, spell_keys
 from jatok.word.mecab.rules import info_field
 
 _SIZE_MASK = 0xEF718F77
@@ -29,7 +28,6 @@ _BLOCK_ITEMS = 1 << 16
 _ENTRY = np.dtype(
     [("left", "<u2"), ("right", "<u2"), ("pos", "<u2"), ("cost", "<i2"), ("feature", "<u4"), ("spare", "<u4")]
 )
-_IDS_AND_COST = record_type(left=np.uint16, right=np.uint16, cost=np.int16)
 
 
 class MecabError(ValueError, RuntimeError):
@@ -106,7 +104,7 @@ class Lexicon:
         return memoryview(self._data)
 
     def ids_and_costs(self) -> NDArray[np.void]:
-        entries = self.entries[["left", "right", "cost"]].astype(_IDS_AND_COST)
+        entries = self.entries[["left", "right", "cost"]].astype(IDS_AND_COST)
         forget_pages(self._data)
         return entries
 

@@ -41,12 +41,8 @@ class MecabRules(NamedTuple):
     spaced: a number for each dictionary file, 1 if a word that NFKC text can match has whitespace in it.
     """
 
-    infos: NDArray[np.uint32]
-    spaced: NDArray[np.int32]
-
-    @staticmethod
-    def dtypes() -> tuple[type[np.generic], ...]:
-        return np.uint32, np.int32
+    infos: NDArray[np.uint32] = np.empty(0, np.uint32)
+    spaced: NDArray[np.int32] = np.empty(0, np.int32)
 
     @property
     def surfaces_hold_whitespace(self) -> bool:

@@ -1,7 +1,7 @@
 cimport cython
 
+from jatok.flat.buffer cimport Span
 from jatok.flat.text_buffers cimport TextBuffers
-from jatok.flat.spans cimport Span
 from jatok.word.lattice.search cimport Lattice
 
 cdef int LAST_INFO

@@ -74,7 +74,6 @@ class MecabWordTokenizer(AnalyserWordTokenizer):
         self.mecab_dic = mecab_dic
         self.mecab_option = mecab_option
         self._mecab = open_mecab(command_line(mecab_dic, mecab_option))
-        self._terms = None
         warn_if_uncompiled()
         self._engine = EngineChoice(engine, self._mecab)
         self._own_tagger: Tagger | None = None
@@ -160,7 +159,7 @@ class MecabWordTokenizer(AnalyserWordTokenizer):
     def packed(self) -> tuple[JsonObject, dict[str, Content]]:
         return portable.packed(self.options(), self._mecab)
 
-    def _made_without_terms(self) -> Recipe:
+    def _made_again(self) -> Recipe:
         if self._own_tagger is not None:
             raise TypeError(
                 "The tagger that was assigned to `mecab` cannot go to another process, which would cut other words "

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from jatok.flat.text_buffers import code_points
 from jatok.flat.trie import trie_of
 from jatok.word.lattice.derive import (
+    IDS_AND_COST,
     Keys,
     NotModelled,
     Numbers,
@@ -22,7 +23,7 @@ from jatok.word.lattice.paths import Limits
 from jatok.word.lattice.tables import MAX_NODES_PER_END, LatticeTables
 from jatok.word.sudachi import rules
 from jatok.word.sudachi.characters import Characters
-from jatok.word.sudachi.lexicons import IDS_AND_COST, WORDS_PER_LEXICON, Lexicon, Lexicons, Lists, strings_of
+from jatok.word.sudachi.lexicons import WORDS_PER_LEXICON, Lexicon, Lexicons, Lists, strings_of
 from jatok.word.sudachi.projections import inflection_of
 from jatok.word.sudachi.rules import BITS, WORD_CLASSES, SudachiRules
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.word.lattice.derive import NotModelled, Numbers, ranges
-from jatok.word.sudachi.lexicons import IDS_AND_COST, TAGS, DamagedDictionary, Lexicon, Lists
+from jatok.word.lattice.derive import IDS_AND_COST, NotModelled, Numbers, ranges
+from jatok.word.sudachi.lexicons import TAGS, DamagedDictionary, Lexicon, Lists
 
 NEW_FORMAT = b"SudachiBinaryDic"  # how a dictionary for SudachiPy 0.7 starts
 # How one for SudachiPy 0.6 starts: two versions of the system dictionary, then three of the user dictionary.

@@ -1,7 +1,6 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
-from jatok.flat.spans cimport Span, Spans
+from jatok.flat.buffer cimport Buffer, Span, Spans
 from jatok.flat.trie cimport Trie
 from jatok.word.lattice.paths cimport Paths
 from jatok.word.sudachi.numbers cimport NumberReader

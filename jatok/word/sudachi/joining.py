@@ -1,7 +1,6 @@
 """Joins words of the best path as Sudachi does: first numerals, and then katakana."""
 
-from jatok.flat.buffer import Buffer
-from jatok.flat.spans import Spans
+from jatok.flat.buffer import Buffer, Spans
 from jatok.flat.trie import ROOT, Trie
 from jatok.word.lattice.paths import Paths
 from jatok.word.lattice.tables import LatticeTables

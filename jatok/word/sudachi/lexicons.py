@@ -9,16 +9,14 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.records import record_type
 from jatok.flat.text_buffers import code_points
 from jatok.flat.trie import Ints
 from jatok.system.memory import forget_pages
-from jatok.word.lattice.derive import Keys, NotModelled, Numbers, spell_keys
+from jatok.word.lattice.derive import IDS_AND_COST, Keys, NotModelled, Numbers, spell_keys
 from jatok.word.lattice.tables import MAX_WORD_CHARS
 
 Lists = tuple[Numbers, Numbers]  # the items of a list for each word, end to end, and the length of each
 
-IDS_AND_COST = record_type(left=np.uint16, right=np.uint16, cost=np.int16)
 TAGS = 6  # in a part of speech
 WORDS_PER_LEXICON = 2**28
 # The bits of a unit of the trie. The lowest eight are its byte, and those from _OFFSET on lead to its base.

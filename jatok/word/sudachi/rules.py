@@ -98,10 +98,6 @@ class SudachiRules(NamedTuple):
     part_spellings: NDArray[np.int32] = np.empty(0, np.int32)
     mismatches: NDArray[np.int32] = np.empty(0, np.int32)
 
-    @staticmethod
-    def dtypes() -> tuple[type[np.generic], ...]:
-        return tuple(array.dtype.type for array in SudachiRules())
-
     @property
     def is_old(self) -> bool:
         return bool(self.variant[0])

@@ -1,7 +1,7 @@
 cimport cython
 
+from jatok.flat.buffer cimport Span
 from jatok.flat.text_buffers cimport TextBuffers
-from jatok.flat.spans cimport Span
 from jatok.flat.trie cimport Match
 from jatok.word.lattice.paths cimport Paths
 from jatok.word.lattice.search cimport Lattice

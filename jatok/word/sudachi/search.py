@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 import cython
 import numpy as np
 
+from jatok.flat.buffer import UNKNOWN_WORD, WORD
 from jatok.flat.records import record_type, records
-from jatok.flat.spans import UNKNOWN_WORD, WORD
 from jatok.flat.text_buffers import TextBuffers
 from jatok.word.lattice.paths import Paths
 from jatok.word.lattice.search import Lattice

@@ -1,7 +1,6 @@
 cimport cython
 
-from jatok.flat.buffer cimport Buffer
-from jatok.flat.spans cimport Span, Spans
+from jatok.flat.buffer cimport Buffer, Span, Spans
 from jatok.flat.text_buffers cimport TextBuffers
 from jatok.word.sudachi.joining cimport Joiner
 from jatok.word.sudachi.rewriting cimport RewrittenText

@@ -1,7 +1,6 @@
 """Spells the words of the best path in the form that the tables hold, such as the normalised one."""
 
-from jatok.flat.buffer import Buffer
-from jatok.flat.spans import Spans
+from jatok.flat.buffer import Buffer, Spans
 from jatok.flat.text_buffers import TextBuffers, text_of
 from jatok.word.sudachi.joining import Joiner
 from jatok.word.sudachi.rewriting import RewrittenText

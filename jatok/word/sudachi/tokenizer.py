@@ -92,7 +92,6 @@ class SudachiWordTokenizer(AnalyserWordTokenizer):
             for path in (sudachi_config_path, sudachi_resource_dir, sudachi_dict_type)
         )
         self._sudachi = open_sudachi(self._config_path, self._resource_dir, self._dict_type)
-        self._terms = None
         # A configuration file can set a projection, or plugins that read any field.
         self._is_plain = not (self._has_word_forms or sudachi_projection or sudachi_config_path or sudachi_resource_dir)
         fields = _FIELDS_THAT_SHAPE_WORDS if self._is_plain else None
@@ -182,7 +181,7 @@ class SudachiWordTokenizer(AnalyserWordTokenizer):
             self._sudachi.files.refuse_if_changed()
         return options, files
 
-    def _made_without_terms(self) -> Recipe:
+    def _made_again(self) -> Recipe:
         return pickled(type(self), self._arguments(), portable.with_paths)
 
     def _dictionary_fingerprint(self) -> str:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from jatok.flat.spans import UNKNOWN_WORD, WORD
+from jatok.flat.buffer import UNKNOWN_WORD, WORD
 from jatok.flat.text_buffers import TextBuffers
 from jatok.text.normalize import UNCHANGED
 from jatok.word.lattice.tables import LatticeTables

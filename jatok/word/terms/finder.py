@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import cython
 
-from jatok.flat.spans import UNKNOWN_WORD, WORD
+from jatok.flat.buffer import UNKNOWN_WORD, WORD
 from jatok.flat.text_buffers import TextBuffers
 from jatok.flat.trie import MISSING, ROOT, Trie, TrieTables
 from jatok.word.splitters import Segment, Separators

@@ -85,6 +85,9 @@ class TermSet:
     def __reduce__(self) -> tuple[object, ...]:
         return TermSet.from_rows, (self.rows,)
 
+    def __deepcopy__(self, memo: object) -> "TermSet":
+        return self
+
     @computed_once
     def exact_finder(self) -> TermFinder:
         return TermFinder(trie_of({term.text: number for number, term in enumerate(self.terms)}))
