@@ -22,7 +22,7 @@ from jatok.word.lattice.tables import LatticeTables, Rules, continued
 
 R = TypeVar("R", bound=Rules)
 
-_FORMAT = 3  # raise it whenever the tables' layout or meaning changes
+_FORMAT = 4  # raise it whenever the tables' layout or meaning changes
 _ALIGNMENT = 64  # of the checksum and of every array
 _SECONDS_TO_WAIT = 60
 

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from jatok.flat.cpython import NATIVE_UTF32
 from jatok.flat.records import record_type
+from jatok.flat.text_buffers import code_points
 from jatok.flat.trie import Ints, build_trie, count_codes, grow_tree
 from jatok.system.hashing import checksum_of
 from jatok.system.memory import forget_pages
@@ -20,6 +22,15 @@ Costs = NDArray[np.int16]
 IDS_AND_COST = record_type(left=np.uint16, right=np.uint16, cost=np.int16)  # an entry as an analyser's files have it
 _RIGHT_IDS_WITH_MARGINS = 1024  # the most frequent; a node with a rarer id is never dropped
 _BLOCK = 64  # rows handled together, to stay within the processor's cache
+# Such phrases fill much of any text, which a dictionary does not show: です and を are just one word each there.
+_COMMON_PHRASES = (
+    "のは、のが、のを、には、では、とは、にも、でも、からの、までに、への、などを、として、について、によって、"
+    "における、ということです。しています。していた。されている。させられる。することができる。となった。"
+    "になりました。である。であった。があります。ではありませんでした。しなければならない。なかったので、"
+    "でしょうか。だと思います。そうなんですね。それは、これも、その、この、ような、ために、したら、なら、なくて、"
+    "たいけど、じゃないよ。いいですよね。やってみてください。行って見る。言われて来た。出してしまう。"
+    "お二人さん。第三十年一月一日。的な。"
+)
 
 
 class NotModelled(Exception):
@@ -176,13 +187,16 @@ def spell_keys(parents: Ints, labels: NDArray[np.uint8], root: int, key_ends: In
 
 
 def _estimate_frequencies(keys: Keys) -> NDArray[np.float32]:
-    """Roughly how often each surface occurs in text. Only speed depends on it."""
+    """Roughly how often each surface occurs in text, by its characters and by a sample. Only speed depends on it."""
     counts = count_codes(keys.codes)
     counts[0] = 0
-    counts[ord("、") : ord("。") + 1] = counts.max()  # these two are in few words but every sentence
     shares = ((counts + 1) / (counts.sum() + 1)).astype(np.float32)
     shares[0] = 1  # for the 0 after each surface
     frequencies: NDArray[np.float32] = np.multiply.reduceat(shares[keys.codes], keys.begins)
+    in_sample = np.isin(np.arange(len(counts)), code_points(f"{_COMMON_PHRASES}\0"))
+    short = np.flatnonzero(np.logical_and.reduceat(in_sample[keys.codes], keys.begins) & (keys.ends - keys.begins <= 3))
+    surfaces = (keys.codes[keys.begins[key] : keys.ends[key]].tobytes().decode(NATIVE_UTF32) for key in short)
+    frequencies[short] += np.fromiter(map(_COMMON_PHRASES.count, surfaces), np.float32) / (3 * len(_COMMON_PHRASES))
     return frequencies
 
 
@@ -203,7 +217,10 @@ def _compact_costs(costs: Costs, entries: NDArray[np.void], weights: NDArray[np.
     `costs` is indexed by [left id, right id of the word before], and the result the other way round. Ids that no entry
     has are kept, as a user dictionary may have them.
     """
-    new_lefts, lefts = _renumber(_rows(costs), np.bincount(entries["left"], weights, costs.shape[0]))
+    # A surface's entries are weighed at one time. So a left id goes beside the others of its most frequent surface.
+    left_weights = np.zeros(len(costs), np.float32)
+    np.maximum.at(left_weights, entries["left"], weights)
+    new_lefts, lefts = _renumber(_rows(costs), left_weights)
     new_rights, rights = _renumber(_rows(costs.T), np.bincount(entries["right"], weights, costs.shape[1]))
     compact = np.empty((len(rights), len(lefts)), np.int16)
     for first in range(0, len(lefts), _BLOCK):
