@@ -35,6 +35,27 @@ def append_codes(chars: Buffer, text: str) -> None:
     chars.size += len(text)
 
 
+def append_item(chars: Buffer, items: tuple[object, ...], index: int, longest: int) -> bool:
+    """`append_codes` for an item that is a plain str of at most that length, and false for any other.
+
+    Neither a tuple nor a str can change, so this needs no GIL.
+    """
+    if cython.compiled:
+        text = PyTuple_GET_ITEM(cython.cast("PyObject*", items), index)
+        if not PyUnicode_CheckExact(text) or PyUnicode_GET_LENGTH(text) > longest:
+            return False
+        length, kind, data = PyUnicode_GET_LENGTH(text), PyUnicode_KIND(text), PyUnicode_DATA(text)
+        chars.reserve(length)
+        for at in range(length):
+            chars.data[chars.size + at] = PyUnicode_READ(kind, data, at)
+        chars.size += length
+    elif type(items[index]) is str and len(str(items[index])) <= longest:
+        append_codes(chars, str(items[index]))
+    else:
+        return False
+    return True
+
+
 def new_memory(size: int) -> bytearray:
     """Bytes that may hold anything."""
     return PyByteArray_FromStringAndSize(cython.NULL, size) if cython.compiled else bytearray(size)

@@ -39,6 +39,7 @@ cdef class TextBuffers:
     cdef int source_end(self, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
     cdef (int, int) word_source(self, Py_ssize_t begin, Py_ssize_t end, bint starts_text) noexcept nogil
     cdef bint is_space(self, Py_ssize_t position) noexcept nogil
+    cdef bint has_space(self, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
     cpdef str text(self, Py_ssize_t begin, Py_ssize_t end)
 
     @cython.locals(at=Py_ssize_t)

@@ -149,6 +149,11 @@ class TextBuffers:
         code = self.chars.data[position]
         return code <= _LAST_SPACE and _IS_SPACE[code] != 0
 
+    def has_space(self, begin: int, end: int) -> bool:
+        while begin < end and not self.is_space(begin):
+            begin += 1
+        return begin < end
+
     def text(self, begin: int, end: int) -> str:
         return text_of(self.chars, begin, end)
 

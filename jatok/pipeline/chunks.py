@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jatok.flat.buffer import END_OF_GIVEN_WORD, END_OF_SEQUENCE, Buffer
-from jatok.flat.cpython import append_codes, text_of
+from jatok.flat.cpython import append_item, text_of
 from jatok.flat.text_buffers import TextBuffers
 from jatok.pipeline.options import EncodeOptions
 from jatok.subword.vocabulary import Vocabulary
@@ -20,7 +20,6 @@ from jatok.text.limits import MAX_TEXT_CHARS, as_plain_text, text_too_long
 from jatok.text.normalize import Normalizer
 from jatok.word.snapshot import WordTokenizerSnapshot
 
-_CHUNK_CHARS = 1 << 15  # enough to hide the cost of a call, and few enough to stay in the processor's cache
 _CHARS_PER_SAMPLE = 8  # what a sample costs beyond its characters
 _BYTES_PER_CHAR = 3  # for Japanese in UTF-8
 _FEWEST_WITHOUT_GIL = 4096  # characters whose loading is worth letting go of the GIL for
@@ -40,10 +39,17 @@ class JoinedTexts:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def part(self, first: int, most_bytes: int, most_texts: int) -> "JoinedTexts":
-        """The texts from `first` on, up to the one that reaches either limit."""
-        last = int(self.offsets.searchsorted(self.offsets[first] + most_bytes))
-        return JoinedTexts(self.data, self.offsets[first : min(last, first + most_texts) + 1])
+    def size(self) -> int:
+        """About how much work these are, in characters."""
+        return int(self.offsets[len(self)] - self.offsets[0]) // _BYTES_PER_CHAR
+
+    def part(self, first: int, size: int) -> "JoinedTexts":
+        """The texts from `first` on, up to the one that reaches this size. Many tiny texts count as that too."""
+        last = int(self.offsets.searchsorted(self.offsets[first] + _BYTES_PER_CHAR * size))
+        return JoinedTexts(self.data, self.offsets[first : min(last, first + size // _CHARS_PER_SAMPLE) + 1])
+
+
+Texts = Sequence[object] | JoinedTexts
 
 
 class RawTexts:
@@ -53,9 +59,18 @@ class RawTexts:
         self.chars = Buffer()
         self.ends = Buffer()
 
-    def add(self, text: object) -> None:
-        append_codes(self.chars, _checked_text(text))
+    def add_plain(self, texts: tuple[object, ...], pairs: tuple[object, ...] | None, count: int) -> bool:
+        """Adds each text, followed by its pair. False unless all are plain strings within the limit."""
+        for index in range(count):
+            if not (self._add_item(texts, index) and (pairs is None or self._add_item(pairs, index))):
+                self.chars.size = self.ends.size = 0
+                return False
+        return True
+
+    def _add_item(self, items: tuple[object, ...], index: int) -> bool:
+        is_added = append_item(self.chars, items, index, MAX_TEXT_CHARS)
         self.ends.push(self.chars.size)
+        return is_added
 
     def decode(self, data: memoryview, offsets: memoryview) -> int:
         """Adds the texts of a `JoinedTexts`."""
@@ -138,32 +153,28 @@ class Chunk:
     texts: tuple[Any, ...]
     pairs: tuple[object, ...] | None
     joined: JoinedTexts | None  # in place of `texts`
+    size: int  # about how much work it is, in characters
     width: int  # that its rows are padded to
 
-    def take(self, texts: Sequence[object] | JoinedTexts, pairs: Sequence[object] | None, first_sample: int) -> int:
-        """Copies samples from `first_sample` on until there are enough, and returns where the next chunk starts."""
+    def take(self, texts: Texts, pairs: Sequence[object] | None, first_sample: int, wanted: int) -> int:
+        """Copies samples from `first_sample` on until it has the `wanted` size. Returns where the next chunk starts."""
         self.first_sample = first_sample
         self.width = 0
         self.joined = None
         if isinstance(texts, JoinedTexts):  # these cannot change, so they need no copy
-            self.joined = texts.part(first_sample, _BYTES_PER_CHAR * _CHUNK_CHARS, _CHUNK_CHARS // _CHARS_PER_SAMPLE)
+            self.joined = texts.part(first_sample, wanted)
+            self.size = self.joined.size()
             return first_sample + len(self.joined)
-        if pairs is None and type(texts) is tuple and len(texts) == 1 and type(texts[0]) is str:  # nor can these
-            self.texts, self.pairs = texts, None
-            return 1
-        firsts: list[object] = []
-        seconds: list[object] = []
         size = 0
-        index = first_sample
+        end = first_sample
         count = len(texts)
-        while index < count and size < _CHUNK_CHARS:
-            size += _CHARS_PER_SAMPLE + _copy_into(firsts, texts[index], 2)
-            if pairs is not None:
-                size += _copy_into(seconds, pairs[index], 1)
-            index += 1
-        self.texts = tuple(firsts)
-        self.pairs = None if pairs is None else tuple(seconds)
-        return index
+        while end < count and size < wanted:
+            size += _CHARS_PER_SAMPLE + _chars_in(texts[end], 2) + (0 if pairs is None else _chars_in(pairs[end], 1))
+            end += 1
+        self.texts = _copied(texts, first_sample, end, 2)
+        self.pairs = None if pairs is None else _copied(pairs, first_sample, end, 1)
+        self.size = size
+        return end
 
     def load(
         self, buffers: TextBuffers, raw: RawTexts, counts: Buffer, normalizer: Normalizer, added: AddedTokens | None
@@ -173,43 +184,58 @@ class Chunk:
         A sample is `texts[i]` with `pairs[i]`, or an item of `texts` that is itself a pair.
         """
         raw.chars.size = raw.ends.size = 0
+        is_raw = self.joined is not None
         if self.joined is not None:
             data, offsets = self.joined.data, self.joined.offsets.data
             with cython.nogil:
                 raw.decode(data, offsets)
                 for _ in range(raw.ends.size):
                     counts.push(1)
-        else:
-            is_direct = len(self.texts) == 1 or buffers.words_are_given  # one text may be too large to copy twice
-            for index in range(len(self.texts)):
-                text = self.texts[index]
-                pair = None if self.pairs is None else self.pairs[index]
-                if pair is None and type(text) is not str and _is_pair(text, buffers.words_are_given):
-                    text, pair = text
-                count = 1 if pair is None else 2
-                counts.push(count)
-                for nth in range(count):
-                    if is_direct:
-                        _load_sequence(buffers, pair if nth else text, normalizer, added)
-                    else:
-                        raw.add(pair if nth else text)
-        raw.load(buffers, normalizer, added)
+        elif self.size >= _FEWEST_WITHOUT_GIL and not buffers.words_are_given and len(self.texts) > 1:
+            count = len(self.texts)  # a lone text may be too long to copy twice
+            with cython.nogil:
+                is_raw = raw.add_plain(self.texts, self.pairs, count)
+                for _ in range(count if is_raw else 0):
+                    counts.push(1 if self.pairs is None else 2)
+        if is_raw:
+            raw.load(buffers, normalizer, added)
+            return
+        for index in range(len(self.texts)):
+            text = self.texts[index]
+            pair = None if self.pairs is None else self.pairs[index]
+            if pair is None and type(text) is not str and _is_pair(text, buffers.words_are_given):
+                text, pair = text
+            counts.push(1 if pair is None else 2)
+            _load_sequence(buffers, text, normalizer, added)
+            if pair is not None:
+                _load_sequence(buffers, pair, normalizer, added)
 
 
-def _copy_into(copies: list[object], text: object, depth: int) -> int:
-    """Appends a copy of a text, a pair, a list of words or a pair of those, and returns its characters."""
+def _chars_in(text: object, depth: int) -> int:
+    """The characters of a text or, down to a depth, of a pair, a list of words or a pair of those."""
     if isinstance(text, str):
-        copies.append(text)
         return len(text)
-    if depth == 0 or not isinstance(text, (list, tuple)):  # not text, which the next stage will say
-        copies.append(text)
-        return 0
-    parts: list[object] = []
     size = 0
-    for part in text:
-        size += _copy_into(parts, part, depth - 1)
-    copies.append(tuple(parts) if isinstance(text, tuple) else parts)
+    if depth and isinstance(text, (list, tuple)):  # anything else is not text, which the next stage will say
+        for part in text:
+            size += _chars_in(part, depth - 1)
     return size
+
+
+def _copied(items: Sequence[object], begin: int, end: int, depth: int) -> tuple[object, ...]:
+    """Some items, with copies of the lists and tuples in them, down to a depth."""
+    some = tuple(items[begin:end])
+    for item in some:
+        if depth and type(item) is not str and item is not None:
+            return tuple([_copy_of(each, depth) for each in some])
+    return some
+
+
+def _copy_of(item: object, depth: int) -> object:
+    if not isinstance(item, (list, tuple)):
+        return item
+    parts = _copied(item, 0, len(item), depth - 1)
+    return parts if isinstance(item, tuple) else list(parts)
 
 
 def _is_pair(item: object, words_are_given: bool) -> bool:
@@ -226,20 +252,15 @@ def _load_sequence(buffers: TextBuffers, text: object, normalizer: Normalizer, a
     buffers.push_mark(END_OF_SEQUENCE)
 
 
-def _checked_text(text: object) -> str:
+def _load_text(buffers: TextBuffers, text: object, normalizer: Normalizer, added: AddedTokens | None) -> None:
+    """Appends a span for each added token in a text, and one for each normalised stretch around them."""
     plain = text if type(text) is str else as_plain_text(text)
     if len(plain) > MAX_TEXT_CHARS:
         raise text_too_long()
-    return plain
-
-
-def _load_text(buffers: TextBuffers, text: object, normalizer: Normalizer, added: AddedTokens | None) -> None:
-    """Appends a span for each added token in a text, and one for each normalised stretch around them."""
-    text = _checked_text(text)
-    parts = None if added is None else added.cut(text)
+    parts = None if added is None else added.cut(plain)
     if parts is None:
-        if text or added is None:
-            normalizer.load(buffers, text)
+        if plain or added is None:
+            normalizer.load(buffers, plain)
         return
     for part, spans, token_id in parts:
         if token_id is not None:

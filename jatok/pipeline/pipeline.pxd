@@ -11,7 +11,7 @@ from jatok.word.snapshot cimport WordTokenizerSnapshot
 
 cdef IdleObjects _WORKSPACES
 cdef Chunk _NO_CHUNK
-cdef Py_ssize_t _MOST_KEPT, _LARGEST_KEPT
+cdef Py_ssize_t _CHUNK_CHARS, _FEWEST_FOR_A_THREAD, _MOST_KEPT, _LARGEST_KEPT
 cdef int NONE
 
 
@@ -25,6 +25,7 @@ cdef class Pipeline:
     cdef object _decoder
     cdef public bint expects_details
 
+    @cython.locals(first=Chunk)
     cpdef list encode(self, read, texts, pairs, EncodeOptions options, threads=*)
 
     @cython.locals(workspace=Workspace, tokens=list)
@@ -39,7 +40,7 @@ cdef class Pipeline:
     cdef WordTokenizerSnapshot _current_snapshot(self)
 
     @cython.locals(chunk=Chunk, taken=Py_ssize_t)
-    cdef list _chunks(self, texts, pairs, EncodeOptions options)
+    cdef list _chunks(self, texts, pairs, EncodeOptions options, Py_ssize_t size)
 
     @cython.locals(workspace=Workspace, first=Chunk, with_details=bint)
     cdef list _run(self, read, list chunks, threads, bint to_rows)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from jatok.flat.pool import Pool
-from jatok.pipeline.chunks import Chunk, JoinedTexts
+from jatok.pipeline.chunks import Chunk, Texts
 from jatok.pipeline.columns import NONE, Column
 from jatok.pipeline.decoder import Decoder
 from jatok.pipeline.options import EncodeOptions, round_up
@@ -16,7 +16,7 @@ from jatok.pretrained.config import Config
 from jatok.subword.base import SubwordTokenizer
 from jatok.subword.choices import subword_type
 from jatok.subword.vocabulary import SubwordModel, Vocabulary
-from jatok.system.threads import map_in_threads
+from jatok.system.threads import map_in_threads, thread_count
 from jatok.text.added_tokens import AddedTokens
 from jatok.text.limits import as_plain_text
 from jatok.word.base import WordTokenizer
@@ -25,6 +25,8 @@ from jatok.word.user_words import check_for_character_model
 
 R = TypeVar("R")
 
+_CHUNK_CHARS = 1 << 15  # enough to hide the cost of a call, and few enough to stay in the processor's cache
+_FEWEST_FOR_A_THREAD = 1 << 13  # characters, whose words take several times as long as starting one
 # A call borrows a workspace for each chunk, and gives it back once it has been read.
 _WORKSPACES = Pool(Workspace)
 _MOST_KEPT = 32
@@ -95,7 +97,7 @@ class Pipeline:
     def encode(
         self,
         read: Callable[[Workspace], R],
-        texts: Sequence[object] | JoinedTexts,
+        texts: Texts,
         pairs: Sequence[object] | None,
         options: EncodeOptions,
         threads: int | None = 1,
@@ -103,11 +105,18 @@ class Pipeline:
         """Runs every stage. There is always at least one chunk. `threads=None` takes every core."""
         if options.add_special_tokens and NONE in (self.frame_ids.cls, self.frame_ids.first_sep):
             raise ValueError("This tokenizer has no cls_token or sep_token. Pass `add_special_tokens=False`.")
-        return self._run(read, self._chunks(texts, pairs, options), threads, True)
+        chunks = self._chunks(texts, pairs, options, _CHUNK_CHARS)
+        first = chunks[0]
+        if first.size >= 2 * _FEWEST_FOR_A_THREAD and len(texts) > 1 and self.subwords.needs_word_ends:
+            size = sum([chunk.size for chunk in chunks])
+            share = size // min(thread_count(threads), size // _FEWEST_FOR_A_THREAD) + 1
+            if share < min(size, _CHUNK_CHARS):  # with the usual chunks, some threads would have little or nothing
+                chunks = self._chunks(texts, pairs, options, share)
+        return self._run(read, chunks, threads, True)
 
     def segment(self, read: Callable[[Workspace], R], texts: Sequence[object], options: EncodeOptions) -> list[R]:
         """Like `encode`, but stops after the word tokenizer. A workspace then has words, and no tokens or rows."""
-        return self._run(read, self._chunks(texts, None, options), 1, False)
+        return self._run(read, self._chunks(texts, None, options, _CHUNK_CHARS), 1, False)
 
     def encode_again(self, read: Callable[[Workspace], R], chunk: Chunk) -> R:
         """Encodes a chunk as before, and this time keeps each token's place in its text."""
@@ -127,7 +136,7 @@ class Pipeline:
     def _work_on_one(self, text: str, options: EncodeOptions, to_rows: bool) -> Workspace:
         """Leaves out the lists that a batch needs, as programs call for one word or sentence at a time."""
         chunk = self._new_chunk(self._current_snapshot(), options)
-        chunk.take((text if type(text) is str else as_plain_text(text),), None, 0)
+        chunk.take((text if type(text) is str else as_plain_text(text),), None, 0, _CHUNK_CHARS)
         return self._work(chunk, to_rows, False)
 
     def token_lists(self, workspace: Workspace) -> list[list[str]]:
@@ -158,9 +167,7 @@ class Pipeline:
         chunk.options = options
         return chunk
 
-    def _chunks(
-        self, texts: Sequence[object] | JoinedTexts, pairs: Sequence[object] | None, options: EncodeOptions
-    ) -> list[Chunk]:
+    def _chunks(self, texts: Texts, pairs: Sequence[object] | None, options: EncodeOptions, size: int) -> list[Chunk]:
         if pairs is not None and len(pairs) != len(texts):
             raise ValueError(f"There are {len(texts)} texts but {len(pairs)} second texts. Pass one for each.")
         snapshot = self._current_snapshot()
@@ -168,7 +175,7 @@ class Pipeline:
         taken = 0
         while not chunks or taken < len(texts):
             chunk = self._new_chunk(snapshot, options)
-            taken = chunk.take(texts, pairs, taken)
+            taken = chunk.take(texts, pairs, taken, size)
             chunks.append(chunk)
         return chunks
 

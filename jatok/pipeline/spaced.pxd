@@ -9,6 +9,7 @@ from jatok.text.added_tokens cimport AddedTokens
 from jatok.text.normalize cimport Normalizer
 
 cdef int END_OF_SEQUENCE, WORD
+cdef Py_ssize_t _ALWAYS_COPIED
 cdef Normalizer NFKC
 
 
@@ -20,10 +21,11 @@ cdef class Spacing:
     cdef AddedTokens _finder
     cdef Py_ssize_t _gap
 
-    @cython.locals(at=Py_ssize_t, span=Span, position=Py_ssize_t, line=Buffer, are_plain=bint)
+    @cython.locals(at=Py_ssize_t, span=Span, line=Buffer, are_plain=bint)
     cpdef list lines(self, Workspace workspace)
 
-    @cython.locals(position=Py_ssize_t)
+    @cython.locals(offset=Py_ssize_t)
+    cdef inline int _copy_word(self, Buffer chars, Py_ssize_t begin, Py_ssize_t length, Buffer line) except -1
     cdef bint _stands_as_it_is(self, TextBuffers buffers, Py_ssize_t begin, Py_ssize_t end) except -1
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from jatok.flat.buffer import END_OF_SEQUENCE, WORD
+from jatok.flat.buffer import END_OF_SEQUENCE, WORD, Buffer
 from jatok.flat.cpython import append_codes, text_of
 from jatok.flat.text_buffers import TextBuffers
 from jatok.pipeline.pipeline import Pipeline
@@ -20,6 +20,7 @@ from jatok.text.normalize import NFKC, nfkc
 
 JOINER = "\u200a"  # between the characters of a disguised word
 RESERVED = re.compile("[\u2000-\u200a]")
+_ALWAYS_COPIED = 4  # characters, even of a shorter word, as the processor would misjudge where each ends
 _DIGITS = {ord(str(digit)): 0x2000 + digit for digit in range(10)}
 
 
@@ -50,6 +51,7 @@ class Spacing:
         lines: list[str] = []
         buffers, line = workspace.buffers, workspace.raw.chars  # the raw texts are no longer needed
         line.size = 0
+        buffers.chars.reserve(_ALWAYS_COPIED)
         are_plain = self._stands_as_it_is(buffers, 0, buffers.chars.size)  # then no word needs a test of its own
         for at in range(buffers.spans.size):
             span = buffers.spans.data[at]
@@ -59,22 +61,27 @@ class Spacing:
             elif span.kind > WORD:
                 append_codes(line, self._tokens[span.kind] + " " * self._gap)
             elif (are_plain and span.begin < span.end) or self._stands_as_it_is(buffers, span.begin, span.end):
-                line.reserve(span.end - span.begin + self._gap)
-                for position in range(span.begin, span.end + self._gap):
-                    line.data[line.size] = buffers.chars.data[position] if position < span.end else ord(" ")
-                    line.size += 1
+                self._copy_word(buffers.chars, span.begin, span.end - span.begin, line)
             else:
                 for word in self._words_in(buffers.text(span.begin, span.end)):
                     append_codes(line, self._written(word) + " " * self._gap)
         return lines
 
+    def _copy_word(self, chars: Buffer, begin: int, length: int, line: Buffer) -> int:
+        if line.size + length + self._gap + _ALWAYS_COPIED > line.capacity:
+            line.reserve(length + self._gap + _ALWAYS_COPIED)
+        for offset in range(max(length, _ALWAYS_COPIED)):
+            line.data[line.size + offset] = chars.data[begin + offset]
+        for offset in range(length, length + self._gap):
+            line.data[line.size + offset] = ord(" ")
+        line.size += length + self._gap
+        return 0
+
     def _stands_as_it_is(self, buffers: TextBuffers, begin: int, end: int) -> bool:
         """Whether a word needs neither cutting, normalising nor a disguise, as few do."""
-        for position in range(begin, end):
-            if buffers.is_space(position):
-                return False
         is_normalised = not self._is_by_character or NFKC.leaves_alone(buffers, begin, end)
-        return begin < end and is_normalised and not self._finder.may_be_in(buffers.chars, begin, end)
+        is_one_word = begin < end and not buffers.has_space(begin, end)
+        return is_one_word and is_normalised and not self._finder.may_be_in(buffers.chars, begin, end)
 
     def _words_in(self, text: str) -> list[str]:
         if self._keeps_whitespace:

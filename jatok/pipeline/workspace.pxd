@@ -8,7 +8,7 @@ from jatok.pipeline.options cimport EncodeOptions
 from jatok.pipeline.values cimport Values, new_values
 
 cdef Column ENDS, IDS, POSITIONS, STARTS, WORD_IDS
-cdef int _MOST_TOKENS, _NO_SECOND, _FEWEST_WITHOUT_GIL
+cdef int _MOST_TOKENS, _NO_SECOND, _FEWEST_WITHOUT_GIL, _FEWEST_SAMPLES_WITHOUT_GIL
 
 cdef list _windows(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t size, EncodeOptions options)
 cdef Py_ssize_t _write_text(Values out, Py_ssize_t at, Buffer tokens, int value, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
@@ -29,15 +29,18 @@ cdef class Workspace:
     cdef start(self, Chunk chunk, bint with_details)
     cdef Py_ssize_t capacity(self) noexcept
 
-    @cython.locals(max_length=Py_ssize_t, sequence=Py_ssize_t, begin=Py_ssize_t, room=Py_ssize_t)
+    @cython.locals(max_length=Py_ssize_t)
     cdef arrange(self, EncodeOptions options, Column frame_ids)
 
-    @cython.locals(length=Py_ssize_t)
-    cdef _add_row(
-        self, Py_ssize_t sample, Py_ssize_t first_begin, Py_ssize_t first_end, Py_ssize_t second_begin, Py_ssize_t second_end
-    )
+    @cython.locals(sequence=Py_ssize_t, begin=Py_ssize_t, room=Py_ssize_t)
+    cdef int _add_rows(self, Py_ssize_t max_length, EncodeOptions options) except -1 nogil
 
-    cdef _push_row_end(self, Py_ssize_t length)
+    @cython.locals(length=Py_ssize_t)
+    cdef int _add_row(
+        self, Py_ssize_t sample, Py_ssize_t first_begin, Py_ssize_t first_end, Py_ssize_t second_begin, Py_ssize_t second_end
+    ) except -1 nogil
+
+    cdef int _push_row_end(self, Py_ssize_t length) except -1 nogil
 
     @cython.locals(kept=Py_ssize_t, is_pair=bint, second_end=Py_ssize_t)
     cdef _add_truncated(self, Py_ssize_t sample, Py_ssize_t begin, Py_ssize_t middle, Py_ssize_t end, Py_ssize_t room, EncodeOptions options)

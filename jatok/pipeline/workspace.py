@@ -12,7 +12,9 @@ from jatok.pipeline.options import EncodeOptions
 from jatok.pipeline.values import Row, Values, new_values
 
 _FEWEST_WITHOUT_GIL = 1 << 14  # numbers in a column whose writing is worth letting go of the GIL for
+_FEWEST_SAMPLES_WITHOUT_GIL = 256
 _MOST_TOKENS = 2**31 - 1  # in all of a chunk's rows
+_TOO_MANY_TOKENS = "These rows hold too many tokens. Decrease `max_length` or `stride`, or pass fewer texts."
 _NO_SECOND = -1  # where a row's second text begins, if it has none
 
 
@@ -78,22 +80,32 @@ class Workspace:
         self.framed = options.add_special_tokens
         self.frame_ids = frame_ids
         max_length = -1 if options.max_length is None else min(options.max_length, _MOST_TOKENS)
-        ends = self.buffers.sequence_ends
+        samples = self.sequence_counts.size
+        # Truncation needs the GIL. Where rows are this short on average, few are truncated.
+        if samples >= _FEWEST_SAMPLES_WITHOUT_GIL and not 0 <= max_length < 4 * self.buffers.ids.size // samples:
+            with cython.nogil:
+                self._add_rows(max_length, options)
+        else:
+            self._add_rows(max_length, options)
+
+    def _add_rows(self, max_length: int, options: EncodeOptions) -> int:
         sequence = 0
         begin = 0
         for sample in range(self.sequence_counts.size):
             sequences = self.sequence_counts.data[sample]
-            middle = ends.data[sequence]
-            end = ends.data[sequence + sequences - 1]
+            middle = self.buffers.sequence_ends.data[sequence]
+            end = self.buffers.sequence_ends.data[sequence + sequences - 1]
             room = max_length - self.framed * (1 + sequences)
             if max_length < 0 or end - begin <= room:
                 self._add_row(sample, begin, middle, middle if sequences == 2 else _NO_SECOND, end)
             else:
-                self._add_truncated(sample, begin, middle, end, room, options)
+                with cython.gil:
+                    self._add_truncated(sample, begin, middle, end, room, options)
             sequence += sequences
             begin = end
+        return 0
 
-    def _add_row(self, sample: int, first_begin: int, first_end: int, second_begin: int, second_end: int) -> None:
+    def _add_row(self, sample: int, first_begin: int, first_end: int, second_begin: int, second_end: int) -> int:
         length = first_end - first_begin + 2 * self.framed
         if second_begin != _NO_SECOND:
             length += second_end - second_begin + self.framed
@@ -104,15 +116,14 @@ class Workspace:
         self.first_begins.push(first_begin)
         self.first_ends.push(first_end)
         self.second_begins.push(second_begin)
-        self.second_ends.push(second_end)
+        return self.second_ends.push(second_end)
 
-    def _push_row_end(self, length: int) -> None:
+    def _push_row_end(self, length: int) -> int:
         if length > _MOST_TOKENS - self.total:
-            raise MemoryError(
-                "These rows hold too many tokens. Decrease `max_length` or `stride`, or pass fewer texts."
-            )
+            with cython.gil:
+                raise MemoryError(_TOO_MANY_TOKENS)
         self.total += length
-        self.row_ends.push(self.total)
+        return self.row_ends.push(self.total)
 
     def _add_truncated(self, sample: int, begin: int, middle: int, end: int, room: int, options: EncodeOptions) -> None:
         """Adds the rows of a sample that is too long. Its first text is `begin:middle`, and its second `middle:end`."""
