@@ -49,7 +49,8 @@ class BuildKernels(build_ext):
 
     def finalize_options(self) -> None:
         super().finalize_options()
-        self.parallel = self.parallel or os.cpu_count()  # an editable install drops the options given to `setup`
+        # An editable install drops the options given to `setup`. One thread more than cores, as some wait for Cython.
+        self.parallel = self.parallel or (os.cpu_count() or 1) + 1
 
     def build_extension(self, extension: Extension) -> None:
         target = Path(self.get_ext_fullpath(extension.name))

@@ -13,6 +13,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# The tests start hundreds of processes. None should compile jatok's source again, or start NumPy's idle threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="compare with the reference on every line, not a sample")
