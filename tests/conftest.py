@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 
@@ -16,6 +17,7 @@ settings.load_profile("seeded")
 # The tests start hundreds of processes. None should compile jatok's source again, or start NumPy's idle threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # each full collection walks through all of transformers and datasets
 
 
 def pytest_addoption(parser):

@@ -87,6 +87,8 @@ def test_uncompiled_it_gives_the_same_results_with_one_warning(tmp_path, toy_mod
             tokenizer = jatok.Tokenizer.from_pretrained(sys.argv[1], engine=engine)
             encoding = tokenizer.encode("ｶﾞｽに花子", "[MASK]", max_length=7)
             print(tokenizer.word_tokenizer.engine, encoding.ids, encoding.offsets[1], tokenizer.decode(encoding.ids))
+        batches = (["東京"] * 500, ["東京"] * 500 + [("東京", "に")])  # large enough to be read in another way
+        print([tokenizer.encode_batch(batch)[-1].ids for batch in batches], tokenizer.spaced("ｶﾞｽに花子"))
         print(jatok.train_tokenizer(["東京 東京"], vocab_size=10).tokenize("東京"))
         print(jatok.compare_segmentations(["東北大学へ"])["pairs"][0]["f1"])
     """
@@ -94,7 +96,8 @@ def test_uncompiled_it_gives_the_same_results_with_one_warning(tmp_path, toy_mod
     assert "not compiled" in warning and "C compiler" in warning and "A wheel of jatok" in warning
     assert ("Microsoft C++ Build Tools" in warning) == (os.name == "nt")
     result = "[2, 11, 7, 9, 3, 4, 3] (0, 3) [CLS] ガス に 花 [SEP] [MASK] [SEP]"
-    assert lines == [f"fugashi {result}", f"fugashi {result}", f"lattice {result}", "['東京']", "0.4"]
+    assert lines[:3] == [f"fugashi {result}", f"fugashi {result}", f"lattice {result}"]
+    assert lines[3:] == ["[[2, 5, 3], [2, 5, 3, 7, 3]] ガス に 花子", "['東京']", "0.4"]
 
 
 def test_the_slim_install_of_the_manual_is_enough(tmp_path, toy_model):
