@@ -162,5 +162,7 @@ def open_url(url: str, path: str, name: str, size: int | None, access: Access) -
     else:  # some web servers can give a file only from its start to its end
         block_size = 0 if access == "in order" and is_web(url) else ahead
         file = ask(name, lambda: file_system(url)[0].open(path, "rb", block_size=block_size))
+    if isinstance(file, io.BytesIO):  # memory:// gives all readers one object, and so one position
+        file = io.BytesIO(file.getvalue())
     with file:
         yield io.BufferedReader(_RemoteFile(file, name), _SMALLEST_REQUEST)  # a larger buffer would download ahead

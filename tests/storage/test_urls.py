@@ -305,3 +305,14 @@ def test_credentials_are_never_shown():
     assert redact_url("ftp://me:word@host/a.txt") == "ftp://host/a.txt"
     assert redact_url("https://host/a.txt?sig=a/b&c=d") == "https://host/a.txt"
     assert redact_url("hf://datasets/me/corpus@main/?.txt") == "hf://datasets/me/corpus@main/?.txt"
+
+
+def test_two_readers_of_a_file_in_memory_keep_their_own_places():
+    """Threads read ranges of one file at the same time."""
+    path = f"/{uuid.uuid4().hex}.txt"
+    fsspec.filesystem("memory").pipe(path, b"a" * 5000 + b"b" * 5000)
+    opened = (locations.open_url(f"memory://{path}", path, path, 10_000, "one range") for _ in range(2))
+    with next(opened) as first, next(opened) as second:
+        second.seek(5000)
+        assert (first.read(5000), second.read(5000)) == (b"a" * 5000, b"b" * 5000)
+    fsspec.filesystem("memory").rm(path)
