@@ -49,7 +49,7 @@ class JoinedTexts:
         return JoinedTexts(self.data, self.offsets[first : min(last, first + size // _CHARS_PER_SAMPLE) + 1])
 
 
-Texts = Sequence[object] | JoinedTexts
+BatchTexts = Sequence[object] | JoinedTexts
 
 
 class RawTexts:
@@ -156,7 +156,7 @@ class Chunk:
     size: int  # about how much work it is, in characters
     width: int  # that its rows are padded to
 
-    def take(self, texts: Texts, pairs: Sequence[object] | None, first_sample: int, wanted: int) -> int:
+    def take(self, texts: BatchTexts, pairs: Sequence[object] | None, first_sample: int, wanted: int) -> int:
         """Copies samples from `first_sample` on until it has the `wanted` size. Returns where the next chunk starts."""
         self.first_sample = first_sample
         self.width = 0

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from jatok.flat.pool import Pool
-from jatok.pipeline.chunks import Chunk, Texts
+from jatok.pipeline.chunks import BatchTexts, Chunk
 from jatok.pipeline.columns import NONE, Column
 from jatok.pipeline.decoder import Decoder
 from jatok.pipeline.options import EncodeOptions, round_up
@@ -97,7 +97,7 @@ class Pipeline:
     def encode(
         self,
         read: Callable[[Workspace], R],
-        texts: Texts,
+        texts: BatchTexts,
         pairs: Sequence[object] | None,
         options: EncodeOptions,
         threads: int | None = 1,
@@ -167,7 +167,9 @@ class Pipeline:
         chunk.options = options
         return chunk
 
-    def _chunks(self, texts: Texts, pairs: Sequence[object] | None, options: EncodeOptions, size: int) -> list[Chunk]:
+    def _chunks(
+        self, texts: BatchTexts, pairs: Sequence[object] | None, options: EncodeOptions, size: int
+    ) -> list[Chunk]:
         if pairs is not None and len(pairs) != len(texts):
             raise ValueError(f"There are {len(texts)} texts but {len(pairs)} second texts. Pass one for each.")
         snapshot = self._current_snapshot()
