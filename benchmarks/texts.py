@@ -58,7 +58,7 @@ def _latin():
 
 
 def _held_out():
-    """Never used while tuning."""
+    """Corpora that the other genres do not use."""
     articles = json.loads((CORPORA / "jsquad-valid.json").read_bytes())["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
     questions = [question["question"] for paragraph in paragraphs for question in paragraph["qas"]]
